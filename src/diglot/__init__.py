@@ -1,0 +1,37 @@
+"""diglot learns from a team's own translations.
+
+The names in `__all__` are the public interface; submodules are internal. Each name is imported on
+first use, so `import diglot` loads neither NumPy nor Numba.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+__version__ = "0.1.0"
+
+if TYPE_CHECKING:
+    from diglot.core.errors import DiglotError as DiglotError
+    from diglot.core.errors import InputError as InputError
+    from diglot.core.errors import ModelError as ModelError
+    from diglot.corpus.tokenizer import Token as Token
+    from diglot.corpus.tokenizer import tokenize as tokenize
+
+_HOMES = {
+    "DiglotError": "core.errors",
+    "InputError": "core.errors",
+    "ModelError": "core.errors",
+    "Token": "corpus.tokenizer",
+    "tokenize": "corpus.tokenizer",
+}
+
+__all__ = sorted(_HOMES)
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'diglot' has no attribute {name!r}")
+    return getattr(import_module(f"diglot.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

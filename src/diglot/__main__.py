@@ -1,0 +1,3 @@
+from diglot.cli.main import main
+
+main()

@@ -1,0 +1,86 @@
+"""The `diglot` command: its subcommands, and what every one of them does on failure."""
+
+import logging
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+import diglot
+from diglot.core.errors import DiglotError
+from diglot.core.progress import log, show_bars
+
+BAD_INPUT = 2
+INTERRUPTED = 130
+
+app = typer.Typer(
+    help="Learn from your own translations.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"diglot {diglot.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _configure(
+    quiet: Annotated[
+        bool, typer.Option("--quiet", "-q", help="Show no progress and no summary.")
+    ] = False,
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    log.setLevel(logging.WARNING if quiet else logging.INFO)
+    show_bars(sys.stderr.isatty() and not quiet)
+
+
+class _StandardErrorHandler(logging.Handler):
+    """Looks `sys.stderr` up for each message, since a progress bar swaps it while it is drawn."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        prefix = "warning: " if record.levelno >= logging.WARNING else ""
+        print(prefix + record.getMessage(), file=sys.stderr)
+
+
+def run(arguments: list[str]) -> int:
+    """Run one command and return its exit status."""
+    handler = _StandardErrorHandler()
+    log.addHandler(handler)
+    try:
+        try:
+            app(arguments, prog_name="diglot")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        # Typer turns a closed pipe into status 1, but `diglot ... | head` is no failure.
+        return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
+    except BrokenPipeError:
+        return 0
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except (DiglotError, OSError) as error:
+        print(f"error: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except MemoryError:
+        print("error: out of memory", file=sys.stderr)
+        return BAD_INPUT
+    finally:
+        log.removeHandler(handler)
+    return 0
+
+
+def main() -> None:
+    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    status = run(sys.argv[1:])
+    sys.stderr.flush()
+    # All output is flushed and all files are closed; tearing down LLVM would only take time.
+    os._exit(status)

@@ -1,0 +1,1 @@
+"""What every engine stands on: errors, files, token arrays, kernels, shards, the model store."""

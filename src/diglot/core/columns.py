@@ -1,0 +1,49 @@
+"""Many strings at once, as Arrow columns, so that splitting and hashing run without the GIL."""
+
+from collections.abc import Iterable
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diglot.core.arrays import Array, Int64s, UInt8s
+from diglot.core.errors import InputError
+
+Column: TypeAlias = pa.Array  # of large_string, with no nulls
+
+
+def column_of(strings: Iterable[str]) -> Column:
+    try:
+        column = pa.array(strings, pa.large_string())
+    except UnicodeEncodeError as error:
+        raise InputError(f"{error.object[:80]!r} holds half of a surrogate pair") from error
+    if column.null_count:
+        raise InputError("expected a string, and got None")
+    return column
+
+
+def lines_of(block: str) -> Column:
+    """The lines of a block from `read_blocks`."""
+    text = np.frombuffer(block.encode(), np.uint8)
+    whole = column_from_bytes(text, np.array([0, len(text) - 1], np.int64))
+    return pc.split_pattern(whole, "\n").values
+
+
+def column_from_bytes(text: UInt8s, offsets: Int64s) -> Column:
+    return pa.LargeStringArray.from_buffers(
+        len(offsets) - 1, pa.py_buffer(offsets), pa.py_buffer(text)
+    )
+
+
+def column_bytes(column: Column) -> tuple[UInt8s, Int64s]:
+    """A column's UTF-8 text, and the offset of each string in it, without a copy of the text."""
+    _, offset_buffer, text_buffer = column.buffers()
+    offsets = np.frombuffer(offset_buffer, np.int64)[column.offset :][: len(column) + 1]
+    text = np.frombuffer(text_buffer or b"", np.uint8)
+    return text[offsets[0] : offsets[-1]], offsets - offsets[0]
+
+
+def numbers_of(array: pa.Array) -> Array:
+    """An Arrow array of integers as a NumPy view. `to_numpy` would import pandas, if installed."""
+    return np.from_dlpack(array)

@@ -1,0 +1,1 @@
+"""From files to segment pairs, and from raw text to tokens."""

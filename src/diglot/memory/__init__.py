@@ -1,0 +1,1 @@
+"""What takes several engines at once: the model of a whole translation memory."""

@@ -1,0 +1,28 @@
+import subprocess
+import sys
+
+import diglot
+
+
+def test_help_loads_nothing_heavy():
+    program = (
+        "import sys, diglot.cli.main as cli; cli.run(['--help']);"
+        "print(sorted({'numba', 'numpy', 'pyarrow', 'torch'} & set(sys.modules)))"
+    )
+    printed = subprocess.check_output([sys.executable, "-c", program], text=True)
+    assert "Usage: diglot" in printed
+    assert printed.endswith("[]\n")
+
+
+def test_version(cli):
+    assert cli("--version").out == f"diglot {diglot.__version__}\n"
+
+
+def test_a_misspelt_option_is_an_error(cli):
+    status, _, err = cli("--quite")
+    assert status == 2
+    assert "--quite" in err
+
+
+def test_every_public_name_resolves():
+    assert [getattr(diglot, name).__name__ for name in diglot.__all__] == diglot.__all__

@@ -1,0 +1,70 @@
+import io
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+ROOT = Path(__file__).parent.parent
+
+# Set before Numba loads. Checked kernels get a cache of their own, apart from the fast ones.
+os.environ["NUMBA_BOUNDSCHECK"] = "1"
+os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
+
+
+class Outcome(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+@pytest.fixture(scope="session")
+def shared_data():
+    """The folder of real corpora, which is not part of the repository."""
+    folder = ROOT.parent / "shared" / "data"
+    if not folder.is_dir():
+        pytest.skip("needs the evaluation data in ../shared/data")
+    return folder
+
+
+@pytest.fixture
+def cli(capsysbinary, monkeypatch):
+    """Run a command in this process: `cli("align", path, stdin="...")`."""
+    from diglot.cli.main import run
+
+    def call(*arguments, stdin=b""):
+        data = stdin.encode() if isinstance(stdin, str) else stdin
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
+        capsysbinary.readouterr()
+        status = run([str(argument) for argument in arguments])
+        out, err = capsysbinary.readouterr()
+        return Outcome(status, out.decode(), err.decode())
+
+    return call
+
+
+@pytest.fixture
+def refusal(cli):
+    """Run a command that must fail as bad input does, and return its one message."""
+
+    def call(*arguments, stdin=b""):
+        status, _, err = cli("--quiet", *arguments, stdin=stdin)
+        assert status == 2, err
+        (message,) = err.splitlines()
+        return message
+
+    return call
+
+
+@pytest.fixture
+def spawn():
+    """Start a command as a process of its own, for what needs real pipes or signals."""
+
+    def start(*arguments, **options):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        command = [sys.executable, "-m", "diglot", *map(str, arguments)]
+        return subprocess.Popen(command, **(pipes | options))
+
+    return start
