@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 import diglot
+from diglot.cli import lm, quality, vocab
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log, show_bars
 
@@ -22,6 +23,9 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.add_typer(lm.app, name="lm")
+app.add_typer(vocab.app, name="vocab")
+app.add_typer(quality.app, name="quality")
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,0 +1,1 @@
+"""N-gram language models with exact top-k word prediction."""

@@ -1,0 +1,1 @@
+"""Translation quality scores with error bars."""

@@ -1,0 +1,1 @@
+"""Reversible vocabulary reduction for code and text."""
