@@ -1,0 +1,55 @@
+"""A language model as data, and its stored form."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from diglot.core.errors import ModelError
+from diglot.core.store import Bundle
+from diglot.core.tokens import Vocabulary
+from diglot.lm.index import Index, lay_out_tables
+
+KIND = "lm"
+VERSION = 1
+
+_STORED_ARRAYS = ("skips", "words", "alphas", "starts", "backoffs", "peaks")
+
+
+class Ngrams:
+    """What other parts of diglot work with; users get a `LanguageModel` around it.
+
+    `settings` holds at least `order`, `smoothing` and `tokenize`.
+    """
+
+    def __init__(self, vocabulary: Vocabulary, index: Index, settings: Mapping[str, Any]) -> None:
+        self.vocabulary = vocabulary
+        self.index = freeze(index)
+        self.settings = settings
+
+    def to_bundle(self) -> Bundle:
+        tables = self.index.tables
+        layout = {"patterns": tables["pattern"].tolist(), "sizes": tables["size"].tolist()}
+        arrays = {name: getattr(self.index, name) for name in _STORED_ARRAYS}
+        arrays |= self.vocabulary.to_arrays("vocabulary")
+        return Bundle(KIND, VERSION, {**self.settings, **layout}, arrays)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "Ngrams":
+        if bundle.kind != KIND or bundle.version > VERSION:
+            raise ModelError(
+                f"expected a model of kind {KIND!r} in format {VERSION}, "
+                f"not {bundle.kind!r} in format {bundle.version}"
+            )
+        settings = dict(bundle.settings)
+        index = Index(
+            tables=lay_out_tables(settings.pop("patterns"), settings.pop("sizes")),
+            interpolated=settings["smoothing"] != "arpa",
+            **{name: bundle.arrays[name] for name in _STORED_ARRAYS},
+        )
+        return cls(Vocabulary.from_arrays(bundle.arrays, "vocabulary"), index, settings)
+
+
+def freeze(index: Index) -> Index:
+    """Make the arrays read-only, as a loaded model's are, so that kernels are compiled once."""
+    for name in _STORED_ARRAYS:
+        getattr(index, name).flags.writeable = False
+    return index

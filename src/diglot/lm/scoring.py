@@ -1,0 +1,126 @@
+"""The probability of every token of many sentences."""
+
+import math
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from diglot.core.arrays import Float64s, Int32s, Int64s
+from diglot.core.kernels import kernel
+from diglot.core.shards import cut_shards
+from diglot.core.tokens import Sentences
+from diglot.lm.index import ABSENT, Index, locate, top_table
+from diglot.lm.lists import uniform_share
+from diglot.lm.words import START, UNK
+
+LOG10_OF_ZERO = -99.0  # as ARPA files write it
+
+_RUN_TOKENS = 1 << 12  # scored at a time, so that the [table, position] arrays stay in cache
+
+
+@dataclass(frozen=True)
+class Score:
+    """How well a model predicts a text. `tokens` counts the words and each sentence's end."""
+
+    log10_probability: float
+    log10_probability_without_oov: float
+    tokens: int
+    oov: int
+    sentences: int
+
+    @property
+    def perplexity(self) -> float:
+        return float(10 ** (-self.log10_probability / self.tokens))
+
+    @property
+    def perplexity_without_oov(self) -> float:
+        return float(10 ** (-self.log10_probability_without_oov / (self.tokens - self.oov)))
+
+
+class SentenceScore(NamedTuple):
+    """`token_log10_probabilities` has one number for each word, and one for the sentence's end."""
+
+    log10_probability: float
+    oov: int
+    token_log10_probabilities: list[float]
+
+
+class Recursion(NamedTuple):
+    """The recursive definition, evaluated at each position. Tables above `tops` hold nothing."""
+
+    tops: Int64s
+    backoffs: Float64s  # [table, position]
+    probabilities: Float64s  # [table, position]
+
+
+@kernel
+def evaluate(index: Index, tokens: Int32s) -> Recursion:
+    """`tokens` is whole sentences, from `encode`."""
+    contexts, entries = locate(index, tokens)
+    backoffs, probabilities = np.ones(entries.shape), np.zeros(entries.shape)
+    mixed = np.full(len(tokens), uniform_share(index))
+    for table in range(len(entries)):
+        for lower in range(table):
+            weight = index.skips[table, lower]
+            if weight > 0:
+                for position in range(len(tokens)):
+                    mixed[position] += weight * probabilities[lower, position]
+        for position in range(len(tokens)):
+            context, entry = contexts[table, position], entries[table, position]
+            # Reading at 0 in place of a branch lets the processor fetch many at once.
+            backoff, alpha = index.backoffs[max(context, 0)], index.alphas[max(entry, 0)]
+            backoff = 1.0 if context == ABSENT else backoff
+            from_below = backoff * mixed[position]
+            own = alpha + from_below * index.interpolated
+            backoffs[table, position] = backoff
+            probabilities[table, position] = from_below if entry == ABSENT else own
+            mixed[position] = 0.0
+    tops = np.empty(len(tokens), np.int64)
+    history_length = 0
+    for position, word in enumerate(tokens):
+        history_length = 0 if word == START else history_length + 1
+        tops[position] = top_table(index.tables, history_length)
+    return Recursion(tops, backoffs, probabilities)
+
+
+@kernel
+def _write_log10s(index: Index, tokens: Int32s, log10s: Float64s) -> None:
+    tops, _, probabilities = evaluate(index, tokens)
+    for position, word in enumerate(tokens):
+        probability = probabilities[tops[position], position]
+        log10 = math.log10(probability) if probability else LOG10_OF_ZERO
+        log10s[position] = 0.0 if word == START else log10
+
+
+def token_log10s(index: Index, sentences: Sentences) -> Float64s:
+    """log10 P for each token of sentences from `encode`, with 0 for each START."""
+    tokens, offsets = sentences
+    log10s = np.empty(len(tokens))
+    for first, stop in cut_shards(np.diff(offsets), _RUN_TOKENS):
+        run = slice(offsets[first], offsets[stop])
+        _write_log10s(index, tokens[run], log10s[run])
+    return log10s
+
+
+def total_score(index: Index, sentences: Sentences) -> Score:
+    log10s, is_known = token_log10s(index, sentences), sentences.ids != UNK
+    count = len(sentences.offsets) - 1
+    oov = len(log10s) - int(np.count_nonzero(is_known))
+    return Score(float(log10s.sum()), float(log10s[is_known].sum()), len(log10s) - count, oov, count)
+
+
+def sentence_scores(index: Index, sentences: Sentences) -> list[SentenceScore]:
+    log10s, (tokens, offsets) = token_log10s(index, sentences), sentences
+    starts = offsets[:-1]
+    totals, oovs = np.add.reduceat(log10s, starts), np.add.reduceat(tokens == UNK, starts)
+    each = log10s.tolist()
+    rows = zip(totals.tolist(), oovs.tolist(), starts.tolist(), offsets[1:].tolist(), strict=True)
+    return [SentenceScore(total, oov, each[start + 1 : stop]) for total, oov, start, stop in rows]
+
+
+def one_sentence_score(index: Index, tokens: Int32s) -> SentenceScore:
+    log10s = np.empty(len(tokens))
+    _write_log10s(index, tokens, log10s)
+    oov = int(np.count_nonzero(tokens == UNK))
+    return SentenceScore(float(log10s.sum()), oov, log10s[1:].tolist())

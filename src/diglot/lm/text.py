@@ -1,0 +1,99 @@
+"""Files, lines and token lists, as shards of interned sentences."""
+
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from diglot.core.arrays import Bools, offsets_of
+from diglot.core.columns import column_bytes, column_of, lines_of
+from diglot.core.errors import InputError
+from diglot.core.files import BLOCK_BYTES, PathLike, display_name, read_blocks
+from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
+from diglot.corpus.tokenizer import split_words
+from diglot.lm.words import END, MARKERS, START, is_marker
+
+Sentence: TypeAlias = str | Sequence[str]
+Text: TypeAlias = PathLike | Iterable[Sentence | os.PathLike[str]]
+Shard: TypeAlias = str | list[Sentence]  # a block of lines, or a batch of sentences
+
+
+def name_of(text: Text) -> str:
+    return display_name(text) if isinstance(text, str | os.PathLike) else "the text"
+
+
+def read_shards(text: Text) -> Iterator[Shard]:
+    """Cut up a file, or an iterable of lines, token lists and `Path`s of files."""
+    items: Iterable[Any] = [text] if isinstance(text, str | os.PathLike) else text
+    for are_files, run in groupby(items, lambda item: item is text or hasattr(item, "__fspath__")):
+        if are_files:
+            for path in run:
+                yield from read_blocks(path)
+        else:
+            yield from _batches(run)
+
+
+def _batches(sentences: Iterable[Any]) -> Iterator[list[Sentence]]:
+    batch: list[Sentence] = []
+    size = 0
+    for sentence in sentences:
+        if isinstance(sentence, str):
+            batch.append(sentence)
+            size += len(sentence) + 1
+        elif isinstance(sentence, Iterable) and not isinstance(sentence, bytes):
+            batch.append(list(sentence))  # a copy, since a generator may refill one list
+            size += 6 * len(batch[-1]) + 1
+        else:
+            raise InputError(f"a sentence is a string or a list of strings, not {sentence!r:.80}")
+        if size >= BLOCK_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def split_sentence(sentence: Sentence, tokenize: bool) -> Sequence[str]:
+    if isinstance(sentence, str):
+        return split_words(sentence) if tokenize else sentence.split()
+    return sentence
+
+
+def intern_shard(shard: Shard, tokenize: bool) -> Interned:
+    """Split and intern. A leading `<s>` and a closing `</s>` are the sentence's own, and go."""
+    if isinstance(shard, str) and not tokenize:
+        text = intern_lines(lines_of(shard))
+    elif not tokenize and all(isinstance(sentence, str) for sentence in shard):
+        text = intern_lines(column_of(map(str, shard)))
+    else:
+        sentences = shard[:-1].split("\n") if isinstance(shard, str) else shard
+        text = _intern_checked([split_sentence(sentence, tokenize) for sentence in sentences])
+    return _without_own_markers(text) if is_marker(text.vocabulary.column).any() else text
+
+
+def _intern_checked(sentences: list[Sequence[str]]) -> Interned:
+    try:
+        text = intern_tokens(sentences)
+    except TypeError as error:
+        raise InputError(f"tokens must be strings: {error}") from error
+    if not np.diff(column_bytes(text.vocabulary.column)[1]).all():
+        raise InputError("a token is the empty string; split lines with split(), not split(' ')")
+    return text
+
+
+def _without_own_markers(text: Interned) -> Interned:
+    ids, offsets = text.sentences
+    start_id, end_id = text.vocabulary.find(column_of([MARKERS[START], MARKERS[END]]))
+    filled = offsets[:-1] < offsets[1:]
+    firsts, lasts = offsets[:-1][filled], offsets[1:][filled] - 1
+    dropped = np.union1d(firsts[ids[firsts] == start_id], lasts[ids[lasts] == end_id])
+    kept = Sentences(np.delete(ids, dropped), offsets - np.searchsorted(dropped, offsets))
+    return Interned(text.vocabulary, kept)
+
+
+def select_sentences(text: Interned, chosen: Bools) -> Interned:
+    ids, offsets = text.sentences
+    lengths = np.diff(offsets)
+    kept = ids[offsets[0] : offsets[-1]][np.repeat(chosen, lengths)]
+    return Interned(text.vocabulary, Sentences(kept, offsets_of(lengths[chosen])))

@@ -1,0 +1,67 @@
+"""A model's word ids: three markers, then the words in order of spelling (by code point)."""
+
+import sys
+from bisect import bisect_left
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diglot.core.arrays import Bools, Int32s, Int64s
+from diglot.core.columns import Column, column_of, numbers_of
+from diglot.core.kernels import kernel
+from diglot.core.tokens import Interned, Sentences, Vocabulary
+
+MARKERS = ("<unk>", "<s>", "</s>")
+UNK, START, END, FIRST_WORD = range(4)
+
+_LAST_CHARACTER = chr(sys.maxunicode)
+
+
+def is_marker(words: Column) -> Bools:
+    return numbers_of(pc.is_in(words, value_set=column_of(MARKERS)).cast(pa.uint8())).astype(bool)
+
+
+def spelling_order(words: Column) -> Int64s:
+    return numbers_of(pc.sort_indices(words)).astype(np.int64)
+
+
+def with_markers(sorted_words: Column) -> Vocabulary:
+    return Vocabulary(pa.concat_arrays([column_of(MARKERS), sorted_words]))
+
+
+def prefix_range(words: list[str], prefix: str) -> tuple[int, int]:
+    """The first id of the words that start with `prefix`, and the id after the last."""
+    if not prefix:
+        return FIRST_WORD, len(words)
+    first = bisect_left(words, prefix, FIRST_WORD)
+    stem = prefix.rstrip(_LAST_CHARACTER)
+    if not stem:
+        return first, len(words)
+    return first, bisect_left(words, stem[:-1] + chr(ord(stem[-1]) + 1), first)
+
+
+def encode(vocabulary: Vocabulary, text: Interned) -> Sentences:
+    """Sentences in a model's ids, each between START and END. A literal marker is unknown."""
+    ids = vocabulary.find(text.vocabulary.column)
+    ids[ids < FIRST_WORD] = UNK
+    return enclose(text.sentences, ids)
+
+
+def enclose(sentences: Sentences, new_ids: Int32s) -> Sentences:
+    """Renumber the words, and put each sentence between START and END."""
+    offsets = sentences.offsets - sentences.offsets[0] + 2 * np.arange(len(sentences.offsets))
+    tokens = np.empty(offsets[-1], np.int32)
+    ids = sentences.ids[sentences.offsets[0] :].view()
+    ids.flags.writeable = False  # as Arrow's are: one array type, so one compilation
+    _enclose(ids, new_ids, offsets, tokens)
+    return Sentences(tokens, offsets)
+
+
+@kernel
+def _enclose(ids: Int32s, new_ids: Int32s, offsets: Int64s, tokens: Int32s) -> None:
+    for sentence in range(len(offsets) - 1):
+        start, end = offsets[sentence], offsets[sentence + 1] - 1
+        tokens[start], tokens[end] = START, END
+        for position in range(start + 1, end):
+            tokens[position] = new_ids[ids[position - 2 * sentence - 1]]
