@@ -5,6 +5,7 @@ nothing from other partitions, and a table is its partitions' pieces end to end,
 cut.
 """
 
+import mmap
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
@@ -105,7 +106,19 @@ def count_partition(tokens: Int32s, plan: Plan, partition: Partition) -> list[Pi
             counts = raw if pattern else raw * (words != START)
         threshold = plan.prune[pattern.bit_count()] if pattern else 0
         pieces[pattern] = _prune(followers, words, counts, raw, threshold)
-    return [pieces[pattern] for pattern in plan.patterns]
+    return _in_own_pages([pieces[pattern] for pattern in plan.patterns])
+
+
+def _in_own_pages(pieces: list[Piece]) -> list[Piece]:
+    """Move the arrays to memory that goes back to the system when freed, as malloc's would not."""
+    arrays = [array for piece in pieces for array in (piece.followers, piece.words, piece.counts)]
+    offsets = offsets_of(np.array([len(array) for array in arrays]))
+    pages = np.frombuffer(mmap.mmap(-1, 4 * offsets[-1], access=mmap.ACCESS_COPY), np.int32)
+    moved = iter(np.split(np.concatenate(arrays, out=pages), offsets[1:-1]))
+    return [
+        piece._replace(followers=next(moved), words=next(moved), counts=next(moved))
+        for piece in pieces
+    ]
 
 
 def _prune(followers: Int32s, words: Int32s, counts: Int32s, raw: Int32s, threshold: int) -> Piece:
@@ -186,7 +199,7 @@ def _split_groups(
         followers[group] = entries - entries_before
         base += (vocabulary_size + 1) << bits
     offsets[entries] = kept
-    return _Groups(windows[:kept], offsets[: entries + 1]), words[:entries].copy(), followers
+    return _Groups(windows[:kept], offsets[: entries + 1]), words[:entries], followers
 
 
 @kernel

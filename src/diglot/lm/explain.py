@@ -69,7 +69,10 @@ class Explanation:
                 lines.append(f"{step:>4}  {number:>4}  {alpha:<10.4g} {threshold:<10.4g} {word}")
             elif step == _SHOWN_READS + 1:
                 lines.append(" ...")
-        lines += ["", f"{self.sorted_accesses:,} sorted and {self.random_accesses:,} random accesses"]
+        lines += [
+            "",
+            f"{self.sorted_accesses:,} sorted and {self.random_accesses:,} random accesses",
+        ]
         lines += [f"{word}\t{probability:.6g}" for word, probability in self.predictions]
         return "\n".join(lines)
 

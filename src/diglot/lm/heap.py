@@ -25,7 +25,9 @@ def replace_top(rows: Int64s, base: int, size: int, key: int, item: int) -> None
     while 2 * hole + 1 < size:
         child = base + 2 * hole + 1
         if child + 1 < base + size:
-            child += _is_above(rows[child + 1, 0], rows[child + 1, 1], rows[child, 0], rows[child, 1])
+            child += _is_above(
+                rows[child + 1, 0], rows[child + 1, 1], rows[child, 0], rows[child, 1]
+            )
         if not _is_above(rows[child, 0], rows[child, 1], key, item):
             break
         rows[base + hole, 0], rows[base + hole, 1] = rows[child, 0], rows[child, 1]

@@ -8,8 +8,8 @@ word. The context of "a _ c _ w", pattern 0b1010, is the entry "a _ c" of patter
 A context's entries lie side by side in order of word id. Table 0 has one context and every word.
 """
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -20,6 +20,9 @@ from diglot.core.kernels import inline_kernel, kernel
 MAX_ORDER = 6
 MAX_ENTRIES = (1 << 32) - 1
 ABSENT = -1
+
+# Numba compiles a callee anew for each integer width and each literal that it is passed.
+int64 = cast(Callable[[int], int], np.int64)
 
 TABLE = np.dtype(
     [
@@ -109,12 +112,32 @@ def find_word(words: Int32s, start: int, stop: int, word: int) -> int:
 def find_followers(
     starts: Array, words: Int32s, contexts: Int64s, wanted: Int32s, found: Int64s
 ) -> None:
-    """Set `found` to the entry of each wanted word after its context. Either may be ABSENT."""
-    for n, context in enumerate(contexts):
-        found[n] = ABSENT
-        if context != ABSENT:
-            start, stop = np.int64(starts[context]), np.int64(starts[context + 1])
-            found[n] = find_word(words, start, stop, wanted[n])
+    """Set `found` to the entry of each wanted word after its context. Either may be ABSENT.
+
+    The binary searches advance in rounds, without branches, so that their cache misses overlap.
+    """
+    searches = np.empty(len(contexts), np.uint32)  # the unfinished ones
+    sizes = np.empty(len(contexts), np.uint32)
+    for n in range(len(contexts)):
+        context = max(contexts[n], 0)
+        sizes[n] = (starts[context + 1] - starts[context]) * (contexts[n] != ABSENT)
+        found[n] = np.int64(starts[context]) if sizes[n] else ABSENT
+    active = 0
+    for n in range(len(contexts)):
+        searches[np.uint64(active)] = n
+        active += sizes[n] > 1
+    while active:
+        unfinished = 0
+        for search in range(active):
+            one = searches[search]
+            entry, size = found[one], int64(sizes[one])
+            half = size >> 1
+            found[one] = entry + half * (words[np.uint64(entry + half)] <= wanted[one])
+            sizes[one], searches[np.uint64(unfinished)] = size - half, one
+            unfinished += size - half > 1
+        active = unfinished
+    for n in range(len(contexts)):
+        found[n] = found[n] if words[max(found[n], 0)] == wanted[n] else ABSENT
 
 
 @kernel
@@ -125,16 +148,17 @@ def locate(index: Index, tokens: Int32s) -> tuple[Int64s, Int64s]:
     sentence's start give nonsense, so use only the tables up to `top_table`.
     """
     tables, length = index.tables, len(tokens)
-    contexts = np.zeros((len(tables), length + 1), np.int64)
+    contexts = np.full((len(tables), length + 1), ABSENT)
     entries = np.empty((len(tables), length), np.int64)
+    contexts[0] = 0
     for position in range(length):
         entries[0, position] = tokens[position]
     for number in range(1, len(tables)):
         table = tables[number]
-        for position in range(length + 1):
-            newest = position - table.distance
-            entry = entries[table.parent, newest] if newest >= 0 else ABSENT
-            contexts[number, position] = ABSENT if entry == ABSENT else entry + table.context_shift
+        parents, own = entries[table.parent], contexts[number, table.distance :]
+        shift = table.context_shift
+        for n in range(len(own)):
+            own[n] = ABSENT if parents[n] == ABSENT else parents[n] + shift
         find_followers(index.starts, index.words, contexts[number, :-1], tokens, entries[number])
     return contexts, entries
 

@@ -12,7 +12,7 @@ import numpy as np
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
 from diglot.core.kernels import inline_kernel, kernel
 from diglot.lm.heap import drain, offer, worst_score
-from diglot.lm.index import Index
+from diglot.lm.index import Index, int64
 from diglot.lm.lists import Lists, narrow, weighted_lists, word_probability
 from diglot.lm.trie import open_cursors, read_next
 
@@ -86,11 +86,11 @@ def threshold_join(
     lists = narrow(index, weighted_lists(index, history), first, stop)
     cursors = open_cursors(index, lists.terms)
     seen, best = _new_seen(first, stop), np.empty((k, 2), np.int64)
-    reads = scored = kept = 0
+    reads = scored = kept = int64(0)
     for _ in range(_total_size(lists)):
         number = _heaviest_list(lists, cursors.states)
         entry = read_next(index, cursors, number)
-        word = int(index.words[entry])
+        word = int64(index.words[entry])
         if _slot_of(seen, scored, word) == scored:
             scored += 1
             kept = offer(best, kept, word_probability(index, lists, word), word)
@@ -116,11 +116,11 @@ def no_random_access_join(
     cursors = open_cursors(index, lists.terms)
     seen, best = _new_seen(first, stop), np.empty((k, 2), np.int64)
     alphas = np.empty((stop - first, len(lists.terms)), np.float32)  # by slot
-    reads = count = next_check = 0
+    reads = count = next_check = int64(0)
     for _ in range(_total_size(lists)):
         number = _heaviest_list(lists, cursors.states)
         entry = read_next(index, cursors, number)
-        slot = _slot_of(seen, count, index.words[entry])
+        slot = _slot_of(seen, count, int64(index.words[entry]))
         if slot == count:
             alphas[slot] = _UNREAD
             count += 1
@@ -133,7 +133,7 @@ def no_random_access_join(
                 break
             next_check = reads + reads // 4  # a check visits every word seen
     _is_settled(lists, cursors.states, seen.words[:count], alphas, best)
-    kept = 0
+    kept = int64(0)
     for word in best[:, 1].copy():
         kept = offer(best, kept, word_probability(index, lists, word), word)
     return drain(best, kept), reads, k * len(lists.terms)
@@ -152,9 +152,9 @@ def _bounds(lists: Lists, states: Array, alphas: Float32s, slot: int) -> tuple[f
 @kernel
 def _is_settled(lists: Lists, states: Array, words: Int32s, alphas: Float32s, best: Int64s) -> bool:
     """Fill `best` by lower bound, and say whether no other word can still enter it."""
-    kept = 0
+    kept = int64(0)
     for slot in range(len(words)):
-        kept = offer(best, kept, _bounds(lists, states, alphas, slot)[0], int(words[slot]))
+        kept = offer(best, kept, _bounds(lists, states, alphas, slot)[0], int64(words[slot]))
     bar, last_word = worst_score(best), best[0, 1]
     if _threshold(lists, states, True) >= bar:
         return False
@@ -180,7 +180,7 @@ def scan_join(
                 scores[place] += term.weight * index.alphas[entry]
                 is_final[place] = not index.interpolated
     best = np.empty((k, 2), np.int64)
-    kept = 0
+    kept = int64(0)
     for place, score in enumerate(scores):
         if kept < k or score > worst_score(best):
             kept = offer(best, kept, score, first + place)

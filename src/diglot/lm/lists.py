@@ -9,7 +9,7 @@ import numpy as np
 
 from diglot.core.arrays import Array, Float64s, Int32s
 from diglot.core.kernels import inline_kernel, kernel
-from diglot.lm.index import ABSENT, Index, find_word, locate, lower_bound, top_table
+from diglot.lm.index import ABSENT, Index, find_word, int64, locate, lower_bound, top_table
 
 TERM = np.dtype(
     [("table", np.int64), ("start", np.int64), ("stop", np.int64), ("weight", np.float64)]
@@ -90,5 +90,5 @@ def ngram_probabilities(index: Index, ngrams: Int32s) -> Float64s:
     probabilities = np.empty(len(ngrams))
     for row in range(len(ngrams)):
         lists = weighted_lists(index, ngrams[row, :-1])
-        probabilities[row] = word_probability(index, lists, ngrams[row, -1])
+        probabilities[row] = word_probability(index, lists, int64(ngrams[row, -1]))
     return probabilities

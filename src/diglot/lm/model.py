@@ -11,10 +11,10 @@ import numpy as np
 from diglot.core.arrays import Int32s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
-from diglot.core.progress import counted, log, progress
+from diglot.core.progress import counted, progress
 from diglot.core.shards import map_shards
 from diglot.core.store import Bundle, load_bundle, save_bundle
-from diglot.core.tokens import Interned, Sentences, join_interned
+from diglot.core.tokens import Sentences
 from diglot.lm.explain import Explanation, explain_join
 from diglot.lm.explain import Prediction as Prediction
 from diglot.lm.joins import JOINS, NO_TRACE, Answer
@@ -22,9 +22,17 @@ from diglot.lm.lists import ngram_probabilities
 from diglot.lm.ngrams import KIND, VERSION, Ngrams
 from diglot.lm.savings import Savings, word_savings
 from diglot.lm.scoring import Score, SentenceScore, one_sentence_score, sentence_scores, total_score
-from diglot.lm.text import Sentence, Text, intern_shard, name_of, read_shards, split_sentence
+from diglot.lm.text import (
+    Sentence,
+    Text,
+    intern_shard,
+    name_of,
+    read_shards,
+    read_whole,
+    split_sentence,
+)
 from diglot.lm.training import Recipe, train_ngrams
-from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, encode, is_marker, prefix_range
+from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, encode, prefix_range
 
 _Result = TypeVar("_Result")
 
@@ -78,8 +86,8 @@ class LanguageModel:
         recipe = Recipe(as_integer(order), smoothing, bool(tokenize), counts, cap, skip_weights)
         if held_out is not None and not recipe.fits_skips:
             raise InputError("held-out text is only for fitting the skip weights of glm smoothing")
-        held = None if held_out is None else _read_whole(held_out, tokenize, threads)
-        return cls(train_ngrams(_read_whole(text, tokenize, threads), recipe, held, threads))
+        held = None if held_out is None else read_whole(held_out, tokenize, threads)
+        return cls(train_ngrams(read_whole(text, tokenize, threads), recipe, held, threads))
 
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":
@@ -134,6 +142,10 @@ class LanguageModel:
     def __repr__(self) -> str:
         words = counted(len(self._ngrams.vocabulary) - FIRST_WORD, "word")
         return f"<LanguageModel: {self.smoothing}, order {self.order}, {words}>"
+
+    def split(self, text: str) -> list[str]:
+        """The words of a string, as this model splits it."""
+        return list(split_sentence(text, self._tokenize))
 
     def probability(self, word: str, history: Sentence = ()) -> float:
         """P(word | the sentence so far). "</s>" asks for the sentence's end."""
@@ -235,22 +247,3 @@ def _check_k(k: int) -> int:
     if k < 1:
         raise InputError(f"k must be 1 or more, not {k}")
     return as_integer(k)
-
-
-def _read_whole(text: Text, tokenize: bool, threads: int | None) -> Interned:
-    with progress("Reading"):
-        whole = join_interned(
-            map_shards(lambda shard: intern_shard(shard, tokenize), read_shards(text), threads)
-        )
-    ids, offsets = whole.sentences
-    if not len(ids):
-        raise InputError(f"{name_of(text)} has no words")
-    if blank := int(np.count_nonzero(offsets[1:] == offsets[:-1])):
-        log.info(f"{counted(blank, 'blank line')} in {name_of(text)}: each is an empty sentence.")
-    markers = is_marker(whole.vocabulary.column)
-    if markers.any() and (literal := int(np.count_nonzero(markers[ids]))):
-        log.info(
-            f"{counted(literal, 'literal marker')} (<s>, </s> or <unk>) inside lines of "
-            f"{name_of(text)}: each counts as an unknown word."
-        )
-    return whole

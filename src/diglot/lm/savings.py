@@ -9,7 +9,7 @@ from diglot.core.arrays import Float64s, Int32s, Int64s, UInt8s
 from diglot.core.columns import column_bytes
 from diglot.core.kernels import inline_kernel, kernel
 from diglot.core.tokens import Sentences
-from diglot.lm.index import Index
+from diglot.lm.index import Index, int64
 from diglot.lm.joins import threshold_join
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.words import END, FIRST_WORD, START, UNK
@@ -63,7 +63,7 @@ def _type_words(
 def _type_word(index: Index, spellings: _Spellings, history: Int32s, word: int, k: int) -> float:
     """(L - p) / L, for a word of L characters that first shows after p are typed."""
     spelling = spellings.text[spellings.offsets[word] : spellings.offsets[word + 1]]
-    first, stop = np.int64(FIRST_WORD), len(spellings.offsets) - 1
+    first, stop = int64(FIRST_WORD), len(spellings.offsets) - 1
     no_trace = np.empty((0, 2))
     length = saved = 0
     for depth, byte in enumerate(spelling):
@@ -75,7 +75,7 @@ def _type_word(index: Index, spellings: _Spellings, history: Int32s, word: int, 
                 for shown, _ in threshold_join(index, history, first, stop, k, no_trace)[0]:
                     saved += shown == word
         if not saved:
-            first = _first_from(spellings, first, stop, depth, np.int64(byte))
+            first = _first_from(spellings, first, stop, depth, int64(byte))
             stop = _first_from(spellings, first, stop, depth, byte + 1)
     return saved / length
 

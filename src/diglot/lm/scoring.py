@@ -1,6 +1,5 @@
 """The probability of every token of many sentences."""
 
-import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -58,7 +57,7 @@ class Recursion(NamedTuple):
 def evaluate(index: Index, tokens: Int32s) -> Recursion:
     """`tokens` is whole sentences, from `encode`."""
     contexts, entries = locate(index, tokens)
-    backoffs, probabilities = np.ones(entries.shape), np.zeros(entries.shape)
+    backoffs, probabilities = np.empty(entries.shape), np.empty(entries.shape)
     mixed = np.full(len(tokens), uniform_share(index))
     for table in range(len(entries)):
         for lower in range(table):
@@ -66,15 +65,18 @@ def evaluate(index: Index, tokens: Int32s) -> Recursion:
             if weight > 0:
                 for position in range(len(tokens)):
                     mixed[position] += weight * probabilities[lower, position]
+        # Short loops with no branch, reading at 0 for ABSENT, let cache misses overlap.
         for position in range(len(tokens)):
-            context, entry = contexts[table, position], entries[table, position]
-            # Reading at 0 in place of a branch lets the processor fetch many at once.
-            backoff, alpha = index.backoffs[max(context, 0)], index.alphas[max(entry, 0)]
-            backoff = 1.0 if context == ABSENT else backoff
-            from_below = backoff * mixed[position]
-            own = alpha + from_below * index.interpolated
-            backoffs[table, position] = backoff
-            probabilities[table, position] = from_below if entry == ABSENT else own
+            context = contexts[table, position]
+            backoff = index.backoffs[max(context, 0)]
+            backoffs[table, position] = 1.0 if context == ABSENT else backoff
+        for position in range(len(tokens)):
+            probabilities[table, position] = index.alphas[max(entries[table, position], 0)]
+        for position in range(len(tokens)):
+            from_below = backoffs[table, position] * mixed[position]
+            own = probabilities[table, position] + from_below * index.interpolated
+            is_absent = entries[table, position] == ABSENT
+            probabilities[table, position] = from_below if is_absent else own
             mixed[position] = 0.0
     tops = np.empty(len(tokens), np.int64)
     history_length = 0
@@ -85,12 +87,13 @@ def evaluate(index: Index, tokens: Int32s) -> Recursion:
 
 
 @kernel
-def _write_log10s(index: Index, tokens: Int32s, log10s: Float64s) -> None:
-    tops, _, probabilities = evaluate(index, tokens)
+def _token_probabilities(index: Index, tokens: Int32s) -> Float64s:
+    tops, _, by_table = evaluate(index, tokens)
+    probabilities = np.ones(len(tokens))
     for position, word in enumerate(tokens):
-        probability = probabilities[tops[position], position]
-        log10 = math.log10(probability) if probability else LOG10_OF_ZERO
-        log10s[position] = 0.0 if word == START else log10
+        if word != START:
+            probabilities[position] = max(by_table[tops[position], position], 10**LOG10_OF_ZERO)
+    return probabilities
 
 
 def token_log10s(index: Index, sentences: Sentences) -> Float64s:
@@ -99,7 +102,7 @@ def token_log10s(index: Index, sentences: Sentences) -> Float64s:
     log10s = np.empty(len(tokens))
     for first, stop in cut_shards(np.diff(offsets), _RUN_TOKENS):
         run = slice(offsets[first], offsets[stop])
-        _write_log10s(index, tokens[run], log10s[run])
+        np.log10(_token_probabilities(index, tokens[run]), out=log10s[run])
     return log10s
 
 
@@ -107,7 +110,9 @@ def total_score(index: Index, sentences: Sentences) -> Score:
     log10s, is_known = token_log10s(index, sentences), sentences.ids != UNK
     count = len(sentences.offsets) - 1
     oov = len(log10s) - int(np.count_nonzero(is_known))
-    return Score(float(log10s.sum()), float(log10s[is_known].sum()), len(log10s) - count, oov, count)
+    return Score(
+        float(log10s.sum()), float(log10s[is_known].sum()), len(log10s) - count, oov, count
+    )
 
 
 def sentence_scores(index: Index, sentences: Sentences) -> list[SentenceScore]:
@@ -120,7 +125,6 @@ def sentence_scores(index: Index, sentences: Sentences) -> list[SentenceScore]:
 
 
 def one_sentence_score(index: Index, tokens: Int32s) -> SentenceScore:
-    log10s = np.empty(len(tokens))
-    _write_log10s(index, tokens, log10s)
+    log10s = np.log10(_token_probabilities(index, tokens))
     oov = int(np.count_nonzero(tokens == UNK))
     return SentenceScore(float(log10s.sum()), oov, log10s[1:].tolist())

@@ -37,8 +37,9 @@ def fit_skips(index: Index, held_out: Sentences) -> Float64s:
     prior = skips = index.skips
     tokens = held_out.ids
     counted = (tokens != START) & (tokens != UNK)
-    tops, backoffs, probabilities = (array[..., counted] for array in evaluate(index, tokens))
-    backoffs, probabilities = np.ascontiguousarray(backoffs), np.ascontiguousarray(probabilities)
+    start = evaluate(index, tokens)
+    tops, backoffs = start.tops[counted], start.backoffs.compress(counted, axis=1)
+    probabilities = start.probabilities.compress(counted, axis=1)
     edges = np.argwhere(prior).tolist()
     alphas = probabilities.copy()
     for table, lower in edges:

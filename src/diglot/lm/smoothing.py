@@ -71,10 +71,10 @@ def smooth(
 
 def _join_unigrams(pieces: list[Piece]) -> Piece:
     """Table 0 has one context, which all partitions share."""
-    _, words, counts, counts_of_counts, kept = zip(*pieces, strict=True)
+    _, words, counts, tallies, kept = zip(*pieces, strict=True)
     followers = np.array([sum(kept)], np.int32)
     return Piece(
-        followers, np.concatenate(words), np.concatenate(counts), sum(counts_of_counts), sum(kept)
+        followers, np.concatenate(words), np.concatenate(counts), np.sum(tallies, axis=0), sum(kept)
     )
 
 

@@ -6,12 +6,15 @@ from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 
 from diglot.core.arrays import Bools, offsets_of
 from diglot.core.columns import column_bytes, column_of, lines_of
 from diglot.core.errors import InputError
 from diglot.core.files import BLOCK_BYTES, PathLike, display_name, read_blocks
-from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
+from diglot.core.progress import counted, log, progress
+from diglot.core.shards import map_shards
+from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens, join_interned
 from diglot.corpus.tokenizer import split_words
 from diglot.lm.words import END, MARKERS, START, is_marker
 
@@ -21,7 +24,30 @@ Shard: TypeAlias = str | list[Sentence]  # a block of lines, or a batch of sente
 
 
 def name_of(text: Text) -> str:
+    if isinstance(text, list) and len(text) == 1 and isinstance(text[0], os.PathLike):
+        return display_name(text[0])
     return display_name(text) if isinstance(text, str | os.PathLike) else "the text"
+
+
+def read_whole(text: Text, tokenize: bool, threads: int | None) -> Interned:
+    """A text to train on, with a notice of whatever in it may be unintended."""
+    with progress("Reading"):
+        whole = join_interned(
+            map_shards(lambda shard: intern_shard(shard, tokenize), read_shards(text), threads)
+        )
+    pa.default_memory_pool().release_unused()
+    ids, offsets = whole.sentences
+    if not len(ids):
+        raise InputError(f"{name_of(text)} has no words")
+    if blank := int(np.count_nonzero(offsets[1:] == offsets[:-1])):
+        log.info(f"{counted(blank, 'blank line')} in {name_of(text)}: each is an empty sentence.")
+    markers = is_marker(whole.vocabulary.column)
+    if markers.any() and (literal := int(np.count_nonzero(markers[ids]))):
+        log.info(
+            f"{counted(literal, 'literal marker')} (<s>, </s> or <unk>) inside lines of "
+            f"{name_of(text)}: each counts as an unknown word."
+        )
+    return whole
 
 
 def read_shards(text: Text) -> Iterator[Shard]:

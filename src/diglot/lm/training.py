@@ -19,7 +19,15 @@ from diglot.lm.ngrams import Ngrams, freeze
 from diglot.lm.skips import PRIOR_BASE, fit_skips, geometric_skips
 from diglot.lm.smoothing import FALLBACK_DISCOUNTS, estimate_discounts, smooth
 from diglot.lm.text import select_sentences
-from diglot.lm.words import FIRST_WORD, UNK, enclose, encode, is_marker, spelling_order, with_markers
+from diglot.lm.words import (
+    FIRST_WORD,
+    UNK,
+    enclose,
+    encode,
+    is_marker,
+    spelling_order,
+    with_markers,
+)
 
 _ORDERS = {"mkn": range(1, MAX_ORDER + 1), "glm": range(2, 6)}
 _HELD_OUT_TOKENS = 100_000

@@ -71,7 +71,7 @@ def _whole_blocks(start: int, stop: int) -> tuple[int, int]:
     return inner_start, max(stop & -_FAN, inner_start)
 
 
-@inline_kernel
+@kernel
 def _range_peak(alphas: Float32s, peaks: Int64s, start: int, stop: int) -> int:
     left, right = _whole_blocks(start, stop)
     peak = max(_scan_entries(alphas, start, left), _scan_entries(alphas, right, stop))
@@ -90,7 +90,7 @@ def _entry_of(peak: int) -> int:
     return _LOW_HALF - (peak & _LOW_HALF)
 
 
-@kernel
+@inline_kernel
 def _add_range(index: Index, cursors: Cursors, number: int, start: int, stop: int) -> None:
     state, heaps = cursors.states[number], cursors.heaps
     if start < stop:
