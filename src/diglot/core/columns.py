@@ -47,3 +47,8 @@ def column_bytes(column: Column) -> tuple[UInt8s, Int64s]:
 def numbers_of(array: pa.Array) -> Array:
     """An Arrow array of integers as a NumPy view. `to_numpy` would import pandas, if installed."""
     return np.from_dlpack(array)
+
+
+def take(column: Column, positions: Array) -> Column:
+    indices = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
+    return column.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, indices]))
