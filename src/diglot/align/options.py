@@ -1,0 +1,26 @@
+"""The choices that alignment offers. The command line imports this, so it loads nothing heavy."""
+
+from typing import Literal, TypeAlias, get_args
+
+Method: TypeAlias = Literal["joint", "hmm", "diagonal", "ibm1", "ibm2", "merge"]
+Direction: TypeAlias = Literal["forward", "reverse", "both"]
+OneWay: TypeAlias = Literal["forward", "reverse"]
+Heuristic: TypeAlias = Literal[
+    "intersection", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"
+]
+Average: TypeAlias = Literal["corpus", "sentence"]
+TableFormat: TypeAlias = Literal["tsv", "fast_align", "marian"]
+
+METHODS = get_args(Method)
+DIRECTIONS = get_args(Direction)
+HEURISTICS = get_args(Heuristic)
+AVERAGES = get_args(Average)
+TABLE_FORMATS = get_args(TableFormat)
+
+# A direction as an index. It is also the index of the side that is given: in the forward
+# direction the source (side 0) is given, and the target (side 1) is emitted.
+FORWARD, REVERSE = 0, 1
+
+
+def ways_of(direction: Direction) -> tuple[int, ...]:
+    return {"forward": (FORWARD,), "reverse": (REVERSE,), "both": (FORWARD, REVERSE)}[direction]

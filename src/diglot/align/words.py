@@ -1,0 +1,153 @@
+"""The words of one language as the model knows them: spellings, folded words, and stems."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from diglot.core.arrays import Array, Int32s, Int64s, UInt8s
+from diglot.core.columns import Column, column_bytes, numbers_of, take
+from diglot.core.kernels import kernel
+from diglot.core.tokens import UNKNOWN, Interned, Vocabulary
+
+WHOLE = 0  # as a stem length: the word itself
+
+_SIGNED_LETTERS = 30
+_SHORT_WORD = 4
+
+
+class Level(NamedTuple):
+    """Words or stems, the most frequent first. The id after the last stands for any unknown one."""
+
+    vocabulary: Vocabulary
+    frequencies: Int64s
+
+
+class Words:
+    """One side of the training text."""
+
+    def __init__(self, spellings: Level, words: Level, fold: bool) -> None:
+        self.spellings = spellings
+        self.fold = fold
+        self.tokens = int(words.frequencies.sum())
+        self._levels = {WHOLE: words}
+        self._parents: dict[int, Int32s] = {}
+
+    @classmethod
+    def learn(cls, text: Interned, fold: bool) -> "Words":
+        frequencies = _count(text.sentences.ids, len(text.vocabulary))
+        spellings = _ranked(text.vocabulary.column, frequencies)
+        if not fold:
+            return cls(spellings, spellings, fold)
+        return cls(spellings, _ranked(pc.utf8_lower(text.vocabulary.column), frequencies), fold)
+
+    def level(self, letters: int) -> Level:
+        if letters not in self._levels:
+            stems = _stems(self._plain_words, letters)
+            self._levels[letters] = _ranked(stems, self.level(WHOLE).frequencies[:-1])
+        return self._levels[letters]
+
+    def parents(self, letters: int) -> Int32s:
+        """The id of each word's stem."""
+        if letters not in self._parents:
+            stems = _stems(self._plain_words, letters)
+            self._parents[letters] = self.level(letters).vocabulary.find(stems)
+        return self._parents[letters]
+
+    def folded(self, tokens: Column) -> Column:
+        return pc.utf8_lower(tokens) if self.fold else tokens
+
+    def to_arrays(self, name: str) -> dict[str, Array]:
+        arrays: dict[str, Array] = {}
+        for kind, level in (("spellings", self.spellings), ("words", self.level(WHOLE))):
+            arrays |= level.vocabulary.to_arrays(f"{name}_{kind}")
+            arrays[f"{name}_{kind}_frequencies"] = level.frequencies
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str, fold: bool) -> "Words":
+        spellings, words = (
+            Level(Vocabulary.from_arrays(arrays, key), arrays[f"{key}_frequencies"])
+            for key in (f"{name}_spellings", f"{name}_words")
+        )
+        return cls(spellings, words, fold)
+
+    @cached_property
+    def _plain_words(self) -> Column:
+        return _plain(self.level(WHOLE).vocabulary.column)
+
+
+class Forms:
+    """The distinct tokens of some text, in terms of a model's words."""
+
+    def __init__(self, words: Words, vocabulary: Vocabulary) -> None:
+        self.words = words
+        self._folded = words.folded(vocabulary.column)
+        self._plain = _plain(self._folded)
+        self._ids: dict[int, Int32s] = {}
+
+    def ids(self, letters: int) -> Int32s:
+        if letters not in self._ids:
+            known = self.words.level(letters).vocabulary
+            ids = known.find(self._folded if letters == WHOLE else _stems(self._plain, letters))
+            ids[ids == UNKNOWN] = len(known)
+            self._ids[letters] = ids
+        return self._ids[letters]
+
+    @cached_property
+    def signatures(self) -> Array:
+        """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""
+        return _signatures(*column_bytes(self._plain))
+
+
+def _plain(words: Column) -> Column:
+    """Without accents. Hangul falls apart into its letters, and a Han character counts as three."""
+    bare = pc.replace_substring_regex(pc.utf8_normalize(words, "NFKD"), r"[\x{300}-\x{36f}]", "")
+    return pc.replace_substring_regex(bare, r"\p{Han}", r"\0\0\0")
+
+
+def _stems(plain_words: Column, letters: int) -> Column:
+    return pc.utf8_slice_codeunits(plain_words, 0, letters)
+
+
+def _ranked(forms: Column, frequencies: Int64s) -> Level:
+    """Merge equal forms, drop unused ones, and order the rest by frequency, then by spelling."""
+    encoded = forms.dictionary_encode()
+    totals = np.zeros(len(encoded.dictionary), np.int64)
+    np.add.at(totals, numbers_of(encoded.indices), frequencies)
+    order = numbers_of(pc.array_sort_indices(encoded.dictionary))
+    order = order[np.argsort(-totals[order], kind="stable")][: np.count_nonzero(totals)]
+    return Level(Vocabulary(take(encoded.dictionary, order)), np.append(totals[order], 0))
+
+
+@kernel
+def _count(ids: Int32s, size: int) -> Int64s:
+    """`np.bincount`, without its 64-bit copy of the corpus."""
+    frequencies = np.zeros(size, np.int64)
+    for word in ids:
+        frequencies[word] += 1
+    return frequencies
+
+
+@kernel
+def _signatures(text: UInt8s, offsets: Int64s) -> Array:
+    signatures = np.zeros((len(offsets) - 1, 2), np.uint64)
+    letters = np.zeros(_SIGNED_LETTERS + 2, np.int64)  # with a 0 for each end of the word
+    for word in range(len(signatures)):
+        length = 0
+        for byte in text[offsets[word] : offsets[word + 1]]:
+            if byte & 0xC0 != 0x80:
+                if length == _SIGNED_LETTERS:
+                    break
+                length += 1
+                letters[length] = 0
+            letters[length] = letters[length] << 8 | byte
+        letters[length + 1] = 0
+        # Languages differ most in their endings, so only a short word's end counts.
+        for place in range(length + (length < _SHORT_WORD)):
+            bit = (letters[place] * 0x2545F4914F6CDD1D + letters[place + 1]) * 0x5851F42D4C957F2D
+            bit = bit >> 57 & 127
+            signatures[word, bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
+    return signatures

@@ -1,0 +1,158 @@
+"""Sixteen float32 values as one, for kernels whose loops are too short to vectorise by themselves.
+
+LLVM maps each operation onto the widest registers that the processor has. The functions here exist
+only inside kernels. `+`, `-` and `*` work lane by lane, also with a number on the right.
+"""
+
+import operator
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import config, types
+from numba.core import cgutils
+from numba.extending import intrinsic as _intrinsic
+from numba.extending import models, overload, register_model
+
+LANES = 16
+
+intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
+
+_INDEX = ir.IntType(32)
+_FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_WORDS = ir.VectorType(ir.IntType(64), LANES)
+
+
+class _LanesType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_lanes = _LanesType("Lanes")
+register_model(_LanesType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _FLOATS))
+
+
+def _is_flat(array: Any, dtype: Any) -> bool:
+    return bool(array.ndim == 1 and array.layout == "C" and array.dtype == dtype)
+
+
+def _address(context: Any, builder: Any, signature: Any, arguments: Any, vector: Any) -> Any:
+    """The address of `array[start : start + LANES]`, for the first two arguments."""
+    array = context.make_array(signature.args[0])(context, builder, arguments[0])
+    start = arguments[1]
+    if config.BOUNDSCHECK:
+        for index in (start, builder.add(start, start.type(LANES - 1))):
+            cgutils.do_boundscheck(context, builder, index, array.nitems)
+    return builder.bitcast(builder.gep(array.data, [start]), vector.as_pointer())
+
+
+def _shuffle(builder: Any, vector: Any, order: list[int]) -> Any:
+    return builder.shuffle_vector(vector, vector, ir.VectorType(_INDEX, LANES)(order))
+
+
+def _repeat(builder: Any, value: Any, vector: Any) -> Any:
+    return _shuffle(builder, builder.insert_element(vector(None), value, _INDEX(0)), [0] * LANES)
+
+
+@intrinsic
+def load(_: Any, array: Any, start: Any) -> Any:
+    """`array[start : start + LANES]` of a flat float32 array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.load(_address(context, builder, signature, arguments, _FLOATS), align=4)
+
+    return (_lanes(array, types.intp), generate) if _is_flat(array, types.float32) else None
+
+
+@intrinsic
+def store(_: Any, array: Any, start: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = _address(context, builder, signature, arguments, _FLOATS)
+        builder.store(arguments[2], address, align=4)
+
+    signature = types.void(array, types.intp, _lanes)
+    return (signature, generate) if _is_flat(array, types.float32) else None
+
+
+@intrinsic
+def splat(_: Any, number: Any) -> Any:
+    """One number in every lane."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return _repeat(builder, arguments[0], _FLOATS)
+
+    return _lanes(types.float32), generate
+
+
+@intrinsic
+def total(_: Any, values: Any) -> Any:
+    """The sum of the lanes, always added in the same order."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        sums = arguments[0]
+        for half in (8, 4, 2, 1):
+            sums = builder.fadd(sums, _shuffle(builder, sums, [n ^ half for n in range(LANES)]))
+        return builder.extract_element(sums, _INDEX(0))
+
+    return types.float32(_lanes), generate
+
+
+@intrinsic
+def positive_part(_: Any, values: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        is_positive = builder.fcmp_ordered(">", arguments[0], _FLOATS(None))
+        return builder.select(is_positive, arguments[0], _FLOATS(None))
+
+    return _lanes(_lanes), generate
+
+
+@intrinsic
+def shared_bits(_: Any, array: Any, start: Any, bits: Any) -> Any:
+    """How many of `bits` are set in each of `array[start : start + LANES]`, a uint64 array."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        words = builder.load(_address(context, builder, signature, arguments, _WORDS), align=8)
+        count = cgutils.get_or_insert_function(
+            builder.module, ir.FunctionType(_WORDS, [_WORDS]), f"llvm.ctpop.v{LANES}i64"
+        )
+        counts = builder.call(count, [builder.and_(words, _repeat(builder, arguments[2], _WORDS))])
+        return builder.sitofp(builder.trunc(counts, ir.VectorType(_INDEX, LANES)), _FLOATS)
+
+    signature = _lanes(array, types.intp, types.uint64)
+    return (signature, generate) if _is_flat(array, types.uint64) else None
+
+
+@intrinsic
+def prefetch(_: Any, array: Any, index: Any) -> Any:
+    """Start fetching `array[index]` of a flat array into the cache."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        address = builder.bitcast(builder.gep(data, [arguments[1]]), cgutils.voidptr_t)
+        kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
+
+    return types.void(array, types.intp), generate
+
+
+def _define(instruction: str, *operators: Any) -> None:
+    @intrinsic
+    def apply(_: Any, left: Any, right: Any) -> Any:
+        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            one, other = arguments
+            if right != _lanes:
+                other = _repeat(builder, other, _FLOATS)
+            return getattr(builder, instruction)(one, other, flags=("contract",))
+
+        return _lanes(_lanes, _lanes if right == _lanes else types.float32), generate
+
+    def select(left, right):  # type: ignore[no-untyped-def]  # Numba compares the annotations
+        return (lambda left, right: apply(left, right)) if left == _lanes else None
+
+    for function in operators:
+        overload(function)(select)
+
+
+_define("fadd", operator.add, operator.iadd)
+_define("fsub", operator.sub, operator.isub)
+_define("fmul", operator.mul, operator.imul)
