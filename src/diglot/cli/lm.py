@@ -196,12 +196,12 @@ def predict(
         asked = [(" ".join(history or []), prefix or "")]
     else:
         asked = _typed_queries(language_model) if is_typed else _streamed_queries(queries)
-    for query in asked:
+    for words, typed in asked:
         if explain:
-            found = language_model.explain(*query, k, algorithm=algorithm)
+            found = language_model.explain(words, typed, k, algorithm=algorithm)
             print(_to_json(vars(found)) if as_json else found, flush=True)
         else:
-            best = language_model.predict(*query, k, algorithm=algorithm)
+            best = language_model.predict(words, typed, k, algorithm=algorithm)
             _print_predictions(best, as_json, one_line=not (is_single or is_typed))
 
 
