@@ -15,13 +15,31 @@ if TYPE_CHECKING:
     from diglot.core.errors import ModelError as ModelError
     from diglot.corpus.tokenizer import Token as Token
     from diglot.corpus.tokenizer import tokenize as tokenize
+    from diglot.memory.code_entropy import code_entropy as code_entropy
+    from diglot.vocab.codec import Codec as Codec
+    from diglot.vocab.encoding import Encoding as Encoding
+    from diglot.vocab.identifiers import split_identifiers as split_identifiers
+    from diglot.vocab.settings import NonEnglish as NonEnglish
+    from diglot.vocab.stats import vocabulary_stats as vocabulary_stats
 
 _HOMES = {
     "DiglotError": "core.errors",
     "InputError": "core.errors",
     "ModelError": "core.errors",
+    "Corpus": "corpus.reading",
+    "read_corpus": "corpus.reading",
+    "Pair": "corpus.pairs",
     "Token": "corpus.tokenizer",
     "tokenize": "corpus.tokenizer",
+    "LanguageModel": "lm.model",
+    "Prediction": "lm.model",
+    "Codec": "vocab.codec",
+    "Encoding": "vocab.encoding",
+    "NonEnglish": "vocab.settings",
+    "split_identifiers": "vocab.identifiers",
+    "vocabulary_stats": "vocab.stats",
+    "code_entropy": "memory.code_entropy",
+    "QualityModel": "quality.model",
 }
 
 __all__ = sorted(_HOMES)

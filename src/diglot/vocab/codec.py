@@ -1,0 +1,288 @@
+"""`Codec`, the public face of the engine."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from types import MappingProxyType
+
+import numpy as np
+
+from diglot.core.arrays import Int64s
+from diglot.core.errors import InputError, check_choice
+from diglot.core.files import PathLike, display_name, open_output
+from diglot.core.progress import counted, log, progress
+from diglot.core.shards import map_shards
+from diglot.core.store import Bundle, load_bundle, save_bundle
+from diglot.vocab.alphabet import current_alphabet
+from diglot.vocab.bpe import Merges
+from diglot.vocab.codes import read_codes, write_codes
+from diglot.vocab.corpus import Corpus, Removal, count_corpus
+from diglot.vocab.decoder import Decoder
+from diglot.vocab.encoder import KIND, VERSION, Encoded, Encoder
+from diglot.vocab.encoding import Encoding
+from diglot.vocab.languages import check_language, language_of
+from diglot.vocab.learning import Learner, check_kept, make_finder
+from diglot.vocab.lexicon import Lexicon, usage_in
+from diglot.vocab.markers import FIRST_ENTRY, escape
+from diglot.vocab.non_english import filter_text
+from diglot.vocab.printing import Printer
+from diglot.vocab.settings import DEFAULT_MERGES, NonEnglish, Settings, check_count
+from diglot.vocab.sources import Source, Tree, check_text, read_exactly
+from diglot.vocab.streams import (
+    numbered_blocks,
+    stream_of_items,
+    stream_of_lines,
+    with_ids_looked_up,
+)
+
+
+@dataclass(frozen=True)
+class Report:
+    """What training read, what it passed over, and what each lossy step removed."""
+
+    files: int
+    skipped: tuple[str, ...]
+    removed: Mapping[str, Removal]
+
+
+class Codec:
+    """Turns text into tokens from a small vocabulary, and back. Threads can share one.
+
+    >>> codec = Codec.train(["best players", "test_modified"], bpe=False)
+    >>> codec.encode("test_BestPlayers").tokens
+    ['test', '<us_sep>', '<cap>', 'best', '<cc_sep>', 'players']
+    >>> codec.decode(codec.encode("İ said:\\t«getURL»"))
+    'İ said:\\t«getURL»'
+    """
+
+    def __init__(self, encoder: Encoder, counts: Int64s, language: str) -> None:
+        """Not for direct use: see `train` and `load`."""
+        self._encoder = encoder
+        self._counts = counts
+        self._language = language
+        self.report: Report | None = None  # only straight after training
+
+    @classmethod
+    def train(
+        cls,
+        source: Source | None = None,
+        *,
+        merges: int | None = None,
+        style: str = "separators",
+        case: bool = True,
+        camel: bool = True,
+        snake: bool = True,
+        digits: bool = True,
+        numbers: bool = True,
+        same_case: str = "frequency",
+        bpe: bool = True,
+        keywords: bool = True,
+        keep: Iterable[str] = (),
+        codes: PathLike | None = None,
+        min_freq: int = 0,
+        non_english: NonEnglish | None = None,
+        language: str | None = None,
+        include: Sequence[str] = (),
+        threads: int | None = None,
+    ) -> "Codec":
+        """Learn a codec.
+
+        source: the path of a file or folder; `Path` objects; texts; or a dict of texts by file name.
+        merges: at most this many; by default 10,000, or all of `codes`.
+        style: "separators" or "boundaries".
+        case, camel, snake, digits, numbers, bpe: the lossless steps.
+        same_case: "frequency", "original" or "off".
+        keywords, keep: never split the keywords of the source's languages, nor these words.
+        codes: a subword-nmt file to take the merges from. `source` is then optional.
+        min_freq, non_english: the lossy steps.
+        language: a Pygments name for all of the source; by default each file's suffix tells.
+        include: read only those files of a folder whose name matches one of these globs.
+        """
+        settings = Settings(
+            style=style,
+            case=case,
+            camel=camel,
+            snake=snake,
+            digits=digits,
+            numbers=numbers,
+            same_case=same_case,
+            bpe=bpe,
+            min_freq=min_freq,
+            non_english=non_english or NonEnglish(),
+        )
+        kept, given = check_kept(keep), _given_merges(settings, merges, codes)
+        if source is None and given is None:
+            raise InputError("give some text to learn from, or codes to take the merges from")
+        tree = Tree(() if source is None else source, include)
+        language = language and check_language(language)
+        corpus = count_corpus(
+            () if source is None else tree, settings.non_english, language, threads
+        )
+        if keywords:
+            kept |= corpus.languages.keywords()
+        most = DEFAULT_MERGES if merges is None else merges
+        codec, removed = cls._learn(corpus, settings, kept, given or most)
+        codec.report = Report(tree.files, tuple(tree.skipped), removed)
+        codec._log_summary(removed)
+        return codec
+
+    @classmethod
+    def _learn(
+        cls, corpus: Corpus, settings: Settings, kept: set[str], merges: Merges | int
+    ) -> tuple["Codec", dict[str, Removal]]:
+        removed = dict(corpus.removed)
+        if removed and not corpus.chunks.strings.size:
+            raise InputError("the non-English filter dropped every file; raise its limits")
+        with progress("Learning"):
+            lexicon = Lexicon.build(usage_in(corpus.chunks, current_alphabet()))
+            learner = Learner(corpus.chunks, make_finder(corpus.chunks, settings, kept, lexicon))
+            encoder = learner.encoder(
+                merges if isinstance(merges, Merges) else learner.learn_merges(merges)
+            )
+        if settings.non_english.words:
+            removed["non-English words"] = Removal(learner.foreign_uses)
+        if settings.min_freq:
+            removed["min-freq"] = Removal(learner.rare_uses)
+        return cls(encoder, learner.entry_counts(encoder), corpus.languages.main), removed
+
+    def _log_summary(self, removed: Mapping[str, Removal]) -> None:
+        merges, kept = len(self._encoder.merges.pairs), len(self._encoder.finder.kept)
+        log.info(
+            f"{'LOSSY' if self.lossy else 'Lossless'} codec: a vocabulary of "
+            f"{np.count_nonzero(self._counts):,}, from {counted(merges, 'merge')} and "
+            f"{counted(kept, 'word')} kept whole. Markers and bytes are {FIRST_ENTRY} more."
+        )
+        for step, removal in removed.items():
+            log.info(f"Lossy step {step} removed {removal}.")
+            for name in removal.files:
+                log.info(f"  dropped file {name}")
+            for name in removal.projects:
+                log.info(f"  vanished project {name}")
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Codec":
+        return cls.from_bundle(load_bundle(path, KIND, VERSION))
+
+    def save(self, path: PathLike) -> None:
+        save_bundle(self.to_bundle(), path)
+
+    @classmethod
+    def from_bundle(cls, bundle: Bundle) -> "Codec":
+        encoder = Encoder.from_bundle(bundle)
+        return cls(encoder, bundle.arrays["entries_counts"], bundle.settings["language"])
+
+    def to_bundle(self) -> Bundle:
+        bundle = self._encoder.to_bundle()
+        return replace(
+            bundle,
+            settings={**bundle.settings, "language": self._language},
+            arrays={**bundle.arrays, "entries_counts": self._counts},
+        )
+
+    def export_codes(self, path: PathLike) -> None:
+        """Write the merges in subword-nmt's codes format."""
+        if not self._encoder.merges.pairs:
+            raise InputError("this codec has no merges to export")
+        write_codes(self._encoder.merges, path)
+
+    @property
+    def lossy(self) -> tuple[str, ...]:
+        """The lossy steps. Without any, `decode(encode(text)) == text` for every text."""
+        return self._encoder.settings.lossy_steps
+
+    @cached_property
+    def tokens(self) -> tuple[str, ...]:
+        """Every token, by id: markers, bytes, kept words, then characters and merges."""
+        return tuple(self._encoder.tokens)
+
+    @cached_property
+    def vocabulary(self) -> Mapping[str, int]:
+        """The tokens that the training text uses, with their counts, without markers and bytes."""
+        counts = zip(self.tokens[FIRST_ENTRY:], self._counts.tolist(), strict=True)
+        return MappingProxyType({token: count for token, count in counts if count})
+
+    @cached_property
+    def merges(self) -> tuple[tuple[str, str], ...]:
+        return tuple((escape(left), escape(right)) for left, right in self._encoder.merges.pairs)
+
+    def __repr__(self) -> str:
+        lossy = f"lossy ({', '.join(self.lossy)})" if self.lossy else "lossless"
+        return f"<Codec: {self._encoder.settings.style}, {len(self.tokens):,} tokens, {lossy}>"
+
+    def encode(self, text: str, *, language: str | None = None) -> Encoding:
+        """`language` is for finding non-English blocks; the default is the training text's."""
+        encoded = self._encode(check_text(text), check_language(language) if language else None)
+        return Encoding(encoded, self._encoder.tokens)
+
+    def decode(self, tokens: Iterable[str] | Iterable[int]) -> str:
+        """Decode an `Encoding`, tokens, ids, or one string of tokens with whitespace between them.
+
+        A stream that no encoder writes raises `InputError`, with the position of the fault.
+        """
+        if isinstance(tokens, str):
+            return self._decoder.decode(*stream_of_lines(check_text(tokens)))
+        return self._decoder.decode(*stream_of_items(tokens, self._encoder.tokens))
+
+    def encode_file(
+        self,
+        path: PathLike,
+        output: PathLike,
+        *,
+        form: str = "tokens",
+        language: str | None = None,
+        threads: int | None = None,
+    ) -> None:
+        """Write a line for each line of a UTF-8 file of any size: its "tokens", "ids" or "json"."""
+        if language:
+            language = check_language(language)
+        elif self._encoder.settings.non_english.blocks:
+            language = language_of(display_name(path))
+        printer = Printer(self._encoder.tokens, form)
+        blocks = map_shards(
+            lambda block: printer.print(self._encode(block, language)), read_exactly(path), threads
+        )
+        losses: Counter[str] = Counter()
+        with open_output(output) as stream:
+            for data, lost in blocks:
+                stream.write(data)
+                losses.update(lost)
+        if self.lossy or losses:
+            written = ", ".join(f"{count:,} {marker}" for marker, count in losses.items())
+            log.info(f"LOSSY encoding: {written or 'nothing was replaced'}.")
+
+    def decode_file(
+        self, path: PathLike, output: PathLike, *, form: str = "tokens", threads: int | None = None
+    ) -> None:
+        """Undo `encode_file`, from "tokens" or "ids"."""
+        check_choice("form", form, ("tokens", "ids"))
+
+        def decode_block(block: tuple[int, str]) -> bytes:
+            stream = stream_of_lines(block[1], display_name(path), first_line=block[0])
+            if form == "ids":
+                stream = with_ids_looked_up(stream, self._encoder.tokens)
+            return self._decoder.decode(*stream).encode()
+
+        with open_output(output) as stream:
+            stream.writelines(map_shards(decode_block, numbered_blocks(path), threads))
+
+    def _encode(self, text: str, language: str | None) -> Encoded:
+        if self._encoder.settings.non_english.blocks:
+            rules, alphabet = NonEnglish(blocks=True), self._encoder.finder.alphabet
+            text = filter_text(text, language or self._language, rules, alphabet).text
+        return self._encoder.encode(text)
+
+    @cached_property
+    def _decoder(self) -> Decoder:
+        return Decoder(self._encoder)
+
+
+def _given_merges(settings: Settings, most: int | None, codes: PathLike | None) -> Merges | None:
+    if most is not None:
+        check_count("merges", most)
+    if not settings.bpe and (most is not None or codes is not None):
+        raise InputError("merges and codes need BPE, which is switched off")
+    if codes is None:
+        return None
+    merges = read_codes(codes, current_alphabet())
+    return merges._replace(pairs=merges.pairs[:most])
