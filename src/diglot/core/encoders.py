@@ -1,0 +1,273 @@
+"""Pretrained text encoders, by Hugging Face name or from a folder. Needs the `neural` extra.
+
+What has been downloaded is used without asking the network again.
+"""
+
+import json
+import platform
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple, cast
+
+import huggingface_hub
+import torch
+import transformers
+import xxhash
+from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
+from tokenizers import Encoding, Tokenizer
+from torch import Tensor, nn
+
+from diglot.core.errors import InputError, ModelError, check_choice
+from diglot.core.progress import log
+
+PRECISIONS = ("float32", "bfloat16", "int8")
+
+_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+# Text is cut to this many characters a token before it is tokenised, which bounds the work.
+_CHARACTERS_PER_TOKEN = 100
+_USUAL_POSITIONS = 512
+_BATCH_TOKENS = {"cpu": 1024}  # a processor is fastest while a batch stays in its cache
+_ACCELERATOR_BATCH_TOKENS = 8192
+_PADDING_SHARE = 0.1
+
+
+class Sentence(NamedTuple):
+    encoding: Encoding
+    truncated: bool
+
+
+class Encoder(nn.Module):
+    """A Transformer with its tokeniser. It starts on the CPU, frozen, with dropout off."""
+
+    def __init__(self, network: Any, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        config = network.config
+        self.width: int = config.hidden_size
+        self.depth: int = config.num_hidden_layers
+        # RoBERTa's first two positions are not for tokens; COMET leaves out two more.
+        self.max_tokens: int = getattr(config, "max_position_embeddings", _USUAL_POSITIONS) - 4
+        self.config = config
+        self.network = network.get_encoder() if config.is_encoder_decoder else network
+        if hasattr(self.network, "pooler"):
+            self.network.pooler = None
+        self.tokenizer = tokenizer
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.max_tokens)
+        self.precision = "float32"
+        for module in self.modules():
+            if type(module) is nn.Linear:
+                module.__class__ = _Linear
+        self.requires_grad_(False).eval()
+
+    @property
+    def device(self) -> torch.device:
+        return next(self.parameters()).device
+
+    @property
+    def max_characters(self) -> int:
+        return self.max_tokens * _CHARACTERS_PER_TOKEN
+
+    def tokenize(self, texts: Sequence[str]) -> list[Sentence]:
+        """Tokens with their character offsets, special tokens included, up to `max_tokens`."""
+        encodings = self.tokenizer.encode_batch([text[: self.max_characters] for text in texts])
+        return [
+            Sentence(encoding, bool(encoding.overflowing) or len(text) > self.max_characters)
+            for text, encoding in zip(texts, encodings, strict=True)
+        ]
+
+    def batches(self, lengths: Sequence[int], size: int | None = None) -> Iterator[list[int]]:
+        """Group sentences of like length, at most `size` of them or what suits the device."""
+        tokens = _BATCH_TOKENS.get(self.device.type, _ACCELERATOR_BATCH_TOKENS)
+        # Rounding to fewer bits would magnify the last-digit changes that padding causes.
+        padding = _PADDING_SHARE if self.precision == "float32" else 0
+        batch: list[int] = []
+        for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
+            if batch:
+                longest = lengths[batch[0]]
+                full = len(batch) >= size if size else (len(batch) + 1) * longest > tokens
+                if full or lengths[index] < longest * (1 - padding):
+                    yield batch
+                    batch = []
+            batch.append(index)
+        if batch:
+            yield batch
+
+    def forward(self, rows: Sequence[Sequence[int]]) -> tuple[Sequence[Tensor], Tensor]:
+        """The `depth` + 1 hidden states [rows, tokens, width], and the mask of real tokens."""
+        filler = self.config.pad_token_id or 0
+        lengths = torch.tensor([max(len(row), 1) for row in rows], device=self.device)
+        longest = int(lengths.max())
+        padded = [[*row, *[filler] * (longest - len(row))] for row in rows]
+        mask = torch.arange(longest, device=self.device) < lengths[:, None]
+        output = self.network(
+            input_ids=torch.tensor(padded, device=self.device),
+            attention_mask=mask.long(),
+            output_hidden_states=True,
+        )
+        return output.hidden_states, mask
+
+    def fingerprint(self) -> str:
+        """Tells one set of weights from another by a sample of each, whatever their names."""
+        samples = (weights.detach().flatten()[-1024:].cpu() for weights in self.parameters())
+        digests = sorted(xxhash.xxh3_64_digest(sample.numpy().tobytes()) for sample in samples)
+        return xxhash.xxh3_64_hexdigest(b"".join(digests))
+
+    def set_precision(self, precision: str) -> None:
+        """Choose the arithmetic of the linear layers on a CPU. Set it once the weights are final."""
+        check_choice("precision", precision, PRECISIONS)
+        if precision != "float32" and self.device.type != "cpu":
+            raise InputError(f"{precision} is for the CPU only, and the device is {self.device}")
+        for module in self.modules():
+            if isinstance(module, _Linear):
+                module.set_precision(precision)
+        self.precision = precision
+
+
+class _Linear(nn.Linear):
+    """A linear layer that is faster on a CPU when it does not learn."""
+
+    _rounded: Tensor | None = None  # the weights in fewer bits
+    _scale: Tensor
+
+    def set_precision(self, precision: str) -> None:
+        self._rounded = self.weight.detach().bfloat16() if precision == "bfloat16" else None
+        if precision == "int8":
+            self._rounded, self._scale = _to_int8(self.weight.detach())
+
+    def forward(self, states: Tensor) -> Tensor:
+        if states.requires_grad or self.weight.requires_grad or not states.is_cpu:
+            return super().forward(states)
+        if self._rounded is None:
+            if not _ONEDNN:
+                return super().forward(states)
+            # PyTorch's default here is MKL, which is half as fast on AMD processors.
+            fused = torch.ops.mkldnn._linear_pointwise
+            return cast(Tensor, fused(states, self.weight, self.bias, "none", [], ""))
+        if self._rounded.is_floating_point():
+            product = nn.functional.linear(states.bfloat16(), self._rounded).float()
+        else:  # Each token has its own scale. PyTorch's dynamic layer scales a batch as a whole.
+            rows, scale = _to_int8(states.flatten(0, -2))
+            product = torch._int_mm(rows, self._rounded.T).mul(scale).mul_(self._scale.T)
+            product = product.unflatten(0, states.shape[:-1])
+        return product if self.bias is None else product.add_(self.bias)
+
+
+def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
+    scale = torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-12) / 127
+    return (rows * scale.reciprocal()).round_().to(torch.int8), scale
+
+
+def choose_device(name: str | None = None) -> torch.device:
+    """The named device, or else a GPU where there is one."""
+    accelerator = torch.accelerator.current_accelerator()
+    found = accelerator if torch.accelerator.is_available() else None
+    if name is None:
+        return found or torch.device("cpu")
+    count = torch.accelerator.device_count()
+    present = ["cpu", *([found.type, *(f"{found.type}:{n}" for n in range(count))] if found else [])]
+    if name not in present:
+        raise InputError(f"there is no device {name!r} here; choose from {', '.join(present)}")
+    return torch.device(name)
+
+
+def load_encoder(name: str) -> Encoder:
+    """Load an encoder with its pretrained weights. No code from the model's folder is run."""
+    load_config(name)  # a small file, so that a wrong name or a dead network is found at once
+    tokenizer = load_tokenizer(name)
+    options = {"dtype": torch.float32, "trust_remote_code": False}
+    with _loading(name):
+        try:
+            network = transformers.AutoModel.from_pretrained(name, local_files_only=True, **options)
+        except OSError:
+            if Path(name).is_dir():
+                raise
+            log.info(f"Downloading the weights of {name}; later runs need no network.")
+            network = transformers.AutoModel.from_pretrained(name, **options)
+    return Encoder(network, tokenizer)
+
+
+def assemble_encoder(
+    config: Mapping[str, Any], tokenizer: Tokenizer, weights: Mapping[str, Tensor], origin: str
+) -> Encoder:
+    """Build an encoder around weights from elsewhere. `origin` names them in messages."""
+    with _loading(origin):
+        settings = transformers.AutoConfig.for_model(**config)
+        network, report = transformers.MODEL_MAPPING[type(settings)].from_pretrained(
+            None,
+            config=settings,
+            state_dict=dict(weights),
+            dtype=torch.float32,
+            output_loading_info=True,
+        )
+    unused = ("pooler.", "decoder.")
+    if missing := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
+        raise ModelError(f"{origin}: the encoder's weights lack {missing[0]}")
+    return Encoder(network, tokenizer)
+
+
+def load_config(name: str) -> dict[str, Any]:
+    path = fetch(name, "config.json")
+    if path is None:
+        raise ModelError(f"{name} is not a Hugging Face encoder: it has no config.json")
+    with _loading(name):
+        return dict(json.loads(path.read_bytes()))
+
+
+def load_tokenizer(name: str) -> Tokenizer:
+    path = fetch(name, "tokenizer.json")
+    with _loading(name):
+        if path:
+            return Tokenizer.from_file(str(path))
+        converted: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    if not converted.is_fast or len(converted) <= len(converted.all_special_ids):
+        raise ModelError(f"{name} has no tokenizer.json, and no vocabulary to make one from")
+    tokenizer: Tokenizer = converted.backend_tokenizer
+    return tokenizer
+
+
+def fetch(name: str, file: str) -> Path | None:
+    """A file of a folder or of a hub repository, or None if that has no such file."""
+    if Path(name).is_dir():
+        return Path(name, file) if Path(name, file).is_file() else None
+    try:
+        cached = huggingface_hub.try_to_load_from_cache(name, file)
+        if cached is not None:
+            return Path(cached) if isinstance(cached, str) else None
+        log.info(f"Downloading {file} of {name} from Hugging Face.")
+        return Path(huggingface_hub.hf_hub_download(name, file))
+    except RemoteEntryNotFoundError:
+        return None
+    except HFValidationError as error:
+        raise ModelError(f"{name}: no such folder, and not a Hugging Face name") from error
+    except Exception as error:  # the hub's client lets its HTTP library's own errors through
+        raise ModelError(
+            f"{name} is not a folder, and downloading it failed: {_first_cause(error)}"
+        ) from error
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Keep Transformers' reports and bars off the screen, and turn its failures into one line."""
+    chatter: Any = transformers.logging
+    verbosity, bars = chatter.get_verbosity(), chatter.is_progress_bar_enabled()
+    chatter.set_verbosity_error()
+    chatter.disable_progress_bar()
+    try:
+        yield
+    except MemoryError:
+        raise
+    except Exception as error:  # safetensors and tokenizers raise no narrower class
+        raise ModelError(f"{name}: the encoder cannot be loaded: {_first_cause(error)}") from error
+    finally:
+        chatter.set_verbosity(verbosity)
+        if bars:
+            chatter.enable_progress_bar()
+
+
+def _first_cause(error: BaseException) -> str:
+    """The libraries wrap a refusal, a full disk and a dead network in the same general advice."""
+    while error.__cause__:
+        error = error.__cause__
+    lines = [line.strip() for line in str(error).splitlines() if line.strip()]
+    return " ".join(lines[:2])[:400] or type(error).__name__

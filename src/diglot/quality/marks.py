@@ -1,0 +1,68 @@
+"""Translations that embeddings cannot judge: an empty one, and a copy of the source."""
+
+import re
+import unicodedata
+from itertools import groupby
+
+from diglot.corpus.tokenizer import PLACEHOLDER, split_words
+
+_LONGEST_NAME = 4  # in words; a longer run of capitals is a heading
+_MIN_WORDS_WITHOUT_NAMES = 3  # "Window in Berlin" and "Fenster in Berlin" share their only one
+_COMPARED_CHARACTERS = 20_000
+
+_PARTICLES = frozenset(
+    "al bin da das de degli del della den der di do dos du el ibn la le of ten ter van von y zu".split()
+)
+_CODE = re.compile(  # addresses, paths, options, identifiers, and numbers with their units
+    r"""(?<!\S) (?: \d[\d.,]{0,30}\s[a-zµ]{1,3}(?:/\w{1,3})?[.,]?$ | --?\w\S*+
+                  | (?=[!-~]{0,200}(?:[@_\\]|\w\.\w|(?<!\w)/\w))[!-~]++ )""",
+    re.VERBOSE,
+)
+
+
+def find_mark(source: str, translation: str) -> str | None:
+    """ "empty", "untranslated" or None. Names, numbers and placeholders may stay as they are."""
+    source, translation = source[:_COMPARED_CHARACTERS], translation[:_COMPARED_CHARACTERS]
+    if all(unicodedata.category(character)[0] in "CZ" for character in translation):
+        return "empty"
+    if _has_letters(source) and not any(map(str.isalnum, translation)):
+        return "empty"
+    theirs, ours = _tokens(source), _tokens(translation)
+    ordinary = _ordinary_words(theirs)
+    if ordinary and _words(theirs) == _words(ours):
+        return "untranslated"
+    if len(ordinary) >= _MIN_WORDS_WITHOUT_NAMES and ordinary == _ordinary_words(ours):
+        return "untranslated"
+    return None
+
+
+def _has_letters(text: str) -> bool:
+    return any(map(str.isalpha, text))
+
+
+def _tokens(text: str) -> list[str]:
+    text = PLACEHOLDER.sub(" ", unicodedata.normalize("NFKC", text).replace("’", "'"))
+    return split_words(_CODE.sub(" ", text))
+
+
+def _is_word(token: str) -> bool:
+    return _has_letters(token) and not any(map(str.isdigit, token))
+
+
+def _words(tokens: list[str]) -> list[str]:
+    return [token.casefold() for token in tokens if _is_word(token)]
+
+
+def _ordinary_words(tokens: list[str]) -> list[str]:
+    """The words outside names. A name is a short run of words with capitals, and their particles."""
+
+    def fits_a_name(token: str) -> bool:
+        return _is_word(token) and (token != token.lower() or token in _PARTICLES)
+
+    ordinary = []
+    for fits, group in groupby(tokens, fits_a_name):
+        run = list(group)
+        capitals = sum(token not in _PARTICLES for token in run)
+        if not fits or not 1 <= capitals <= _LONGEST_NAME:
+            ordinary += _words(run)
+    return ordinary
