@@ -25,6 +25,14 @@ def inline_kernel(function: _Function) -> _Function:
     return _compile(function, forceinline=True)
 
 
+def bare_kernel(function: _Function) -> _Function:
+    """An `inline_kernel` that can make no array, and so counts no references to those it is given.
+
+    Numba counts with atomic instructions, which cost a short inner loop more than its own work.
+    """
+    return _compile(function, forceinline=True, _nrt=False)
+
+
 def _compile(function: _Function, **options: bool) -> _Function:
     # Numba renews a cache entry only when the kernel's own file changes, yet the entry holds the
     # code of all that the kernel calls. Entries are filed by name, so the name carries the rest.
