@@ -2,12 +2,26 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import islice
-from typing import NamedTuple
+from itertools import islice, repeat
+from typing import Literal, NamedTuple, TypeAlias
 
 from diglot.core.columns import Column, column_of
 
 BATCH_PAIRS = 1 << 14
+
+CodeKind: TypeAlias = Literal["open", "close", "alone"]
+
+
+class Code(NamedTuple):
+    """An inline code of a TMX or XLIFF segment, which stands beside the text and not in it."""
+
+    offset: int  # how many characters of the text come before it
+    kind: CodeKind
+    id: int  # shared by an opening and its closing, and by the same code in source and target
+    native: str = ""  # the original markup, such as "<b>", if the file has it
+
+
+Codes: TypeAlias = tuple[Code, ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -19,12 +33,17 @@ class Pair:
     file: str | None = None
     line: int | None = None
     unit: str | None = None
+    context: str | None = None
+    source_codes: Codes = ()
+    target_codes: Codes = ()
 
     @property
     def place(self) -> str:
         """Where to find the pair, for messages: "menus.tsv, line 12"."""
-        within = f"unit {self.unit}" if self.line is None else f"line {self.line}"
-        return f"{self.file}, {within}" if self.file else f"pair {self.line}"
+        if not self.file:
+            return f"pair {self.line}"
+        parts = self.file, self.line and f"line {self.line}", self.unit and f"unit {self.unit}"
+        return ", ".join(part for part in parts if part)
 
 
 class Languages(NamedTuple):
@@ -35,7 +54,7 @@ class Languages(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Consecutive pairs of one file."""
+    """Consecutive pairs of one file. A column that is None is empty for all of them."""
 
     source: Column
     target: Column
@@ -43,11 +62,22 @@ class Batch(NamedTuple):
     lines: Sequence[int | None]
     units: Sequence[str | None] | None = None
     languages: Languages = Languages()
+    contexts: Sequence[str | None] | None = None
+    source_codes: Sequence[Codes] | None = None
+    target_codes: Sequence[Codes] | None = None
 
     def pairs(self) -> Iterator[Pair]:
-        units = self.units or [None] * len(self.lines)
-        rows = zip(self.source.to_pylist(), self.target.to_pylist(), self.lines, units, strict=True)
-        return (Pair(source, target, self.file, line, unit) for source, target, line, unit in rows)
+        return map(
+            Pair,
+            self.source.to_pylist(),
+            self.target.to_pylist(),
+            repeat(self.file),
+            self.lines,
+            self.units or repeat(None),
+            self.contexts or repeat(None),
+            self.source_codes or repeat(()),
+            self.target_codes or repeat(()),
+        )
 
     def place(self, index: int) -> str:
         unit = self.units[index] if self.units else None
@@ -65,4 +95,7 @@ def batches_of(pairs: Iterable[Pair], languages: Languages) -> Iterator[Batch]:
             [pair.line for pair in chunk],
             [pair.unit for pair in chunk],
             languages,
+            [pair.context for pair in chunk],
+            [pair.source_codes for pair in chunk],
+            [pair.target_codes for pair in chunk],
         )
