@@ -1,5 +1,349 @@
 """`diglot quality`."""
 
+import json
+import logging
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
 import typer
 
+from diglot.cli import quality_options as options
+from diglot.cli import quality_reports as reports
+from diglot.cli.options import AsJson, Threads
+from diglot.core.errors import InputError
+from diglot.core.files import display_name, open_output, read_lines
+from diglot.core.progress import counted, log, show_bars
+
+if TYPE_CHECKING:
+    from diglot.quality.model import QualityModel
+
 app = typer.Typer(help="Translation quality scores with error bars.", no_args_is_help=True)
+
+
+@app.command(cls=options.CometCommand)
+def score(
+    source: options.Source,
+    translations: options.Translations,
+    references: options.References = None,
+    model: options.Models = None,
+    level: options.Level = 0.9,
+    threshold: options.Threshold = None,
+    source_lang: options.SourceLang = None,
+    target_lang: options.TargetLang = None,
+    mc_dropout: options.McDropout = 0,
+    seed: options.Seed = 0,
+    to_json: options.ToJson = None,
+    only_system: Annotated[
+        bool, typer.Option("--only_system", "--only-system", help="Print no line for a segment.")
+    ] = False,
+    batch_size: options.BatchSize = None,
+    precision: options.Precision = "float32",
+    encoder: options.EncoderFolder = None,
+    device: options.Device = None,
+    gpus: options.Gpus = None,
+    threads: Threads = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Score each segment and each system, with intervals."""
+    _prepare(quiet, to_json)
+    sources, systems, reference_sets = _read_texts(source, translations, references)
+    loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
+    scored = loaded.compare(
+        sources,
+        systems,
+        reference_sets or None,
+        resamples=1,
+        level=level,
+        threshold=threshold,
+        source_lang=source_lang,
+        target_lang=target_lang,
+        mc_dropout=mc_dropout,
+        batch_size=batch_size,
+        seed=seed,
+    ).systems
+    if to_json:
+        rows = {
+            name: reports.segment_rows(scored[name], sources, texts, reference_sets)
+            for name, texts in systems.items()
+        }
+        _write_json(rows, to_json)
+    if to_json != "-":
+        reports.print_scores({name: scored[name] for name in systems}, threshold, only_system)
+
+
+@app.command(cls=options.CometCommand)
+def compare(
+    source: options.Source,
+    translations: options.Translations,
+    references: options.References = None,
+    model: options.Models = None,
+    resamples: Annotated[
+        int, typer.Option("--resamples", "--num_splits", metavar="N", help="For the bootstrap.")
+    ] = 1000,
+    level: options.Level = 0.9,
+    source_lang: options.SourceLang = None,
+    target_lang: options.TargetLang = None,
+    mc_dropout: options.McDropout = 0,
+    seed: options.Seed = 0,
+    as_json: AsJson = False,
+    to_json: options.ToJson = None,
+    batch_size: options.BatchSize = None,
+    precision: options.Precision = "float32",
+    encoder: options.EncoderFolder = None,
+    device: options.Device = None,
+    gpus: options.Gpus = None,
+    threads: Threads = None,
+    quiet: options.Quiet = False,
+) -> None:
+    """Tell which of two or more systems is better, by a paired bootstrap."""
+    _prepare(quiet, to_json)
+    sources, systems, reference_sets = _read_texts(source, translations, references)
+    if len(systems) < 2:
+        raise InputError("a comparison needs two or more systems, as in -t first.txt second.txt")
+    loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
+    comparison = loaded.compare(
+        sources,
+        systems,
+        reference_sets or None,
+        resamples=resamples,
+        level=level,
+        source_lang=source_lang,
+        target_lang=target_lang,
+        mc_dropout=mc_dropout,
+        batch_size=batch_size,
+        seed=seed,
+    )
+    targets = {to_json, as_json and "-"}
+    for target in filter(None, targets):
+        _write_json(reports.comparison_summary(comparison), target)
+    if "-" not in targets:
+        reports.print_comparison(comparison, level)
+
+
+@app.command()
+def train(
+    data: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[DATA...]", help="Tables with the columns src, mt and score."),
+    ] = None,
+    cfg: Annotated[Path | None, typer.Option(metavar="FILE", help="A COMET YAML file.")] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="MODEL",
+            help="The folder to save the model as.",
+            show_default="NAME.model for --cfg NAME.yaml",
+        ),
+    ] = None,
+    validation: options.Validation = None,
+    encoder: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A Hugging Face name or a folder.")
+    ] = None,
+    reference: Annotated[
+        bool, typer.Option("--reference", help="Also read the column ref.")
+    ] = False,
+    loss: Annotated[str | None, typer.Option(metavar="mse|hts|kl", show_default="hts")] = None,
+    seed: Annotated[int | None, typer.Option("--seed", "--seed_everything", metavar="N")] = None,
+    load_from_checkpoint: Annotated[
+        str | None,
+        typer.Option("--load_from_checkpoint", metavar="MODEL", help="Train on from this model."),
+    ] = None,
+    changes: options.Changes = None,
+    precision: options.Precision = "float32",
+    device: options.Device = None,
+    threads: Threads = None,
+) -> None:
+    """Train a model on rated translations. Run it again to resume after an interruption."""
+    from diglot.core.store import check_target
+
+    if output is None:
+        if cfg is None:
+            raise InputError("name the model with -o MODEL, or give a COMET file with --cfg FILE")
+        output = Path(f"{cfg.stem}.model")
+    check_target(output)
+    trained = _model_class(threads).train(
+        data or None,
+        validation=validation or None,
+        config=cfg,
+        checkpoints=_checkpoints(output),
+        device=device,
+        precision=precision.lower(),
+        **_settings(
+            changes,
+            pretrained_model=encoder,
+            reference=reference or None,
+            loss=loss,
+            seed=seed,
+            load_from_checkpoint=load_from_checkpoint,
+        ),
+    )
+    _save(trained, output)
+
+
+@app.command()
+def dup(
+    data: options.Rated,
+    output: options.NewModel,
+    model: options.Models = None,
+    validation: options.Validation = None,
+    loss: Annotated[
+        str | None, typer.Option(metavar="mse|squared|hts_approx", show_default="hts_approx")
+    ] = None,
+    changes: options.Changes = None,
+    precision: options.Precision = "float32",
+    encoder: options.EncoderFolder = None,
+    device: options.Device = None,
+    threads: Threads = None,
+) -> None:
+    """Add a head that predicts a model's error, from rated rows that are new to the model."""
+    from diglot.core.store import check_target
+
+    check_target(output)
+    trained = _load(model, encoder, device, precision, threads).train_dup(
+        data,
+        validation=validation or None,
+        checkpoints=_checkpoints(output),
+        **_settings(changes, loss=loss),
+    )
+    _save(trained, output)
+
+
+@app.command()
+def calibrate(
+    data: options.Rated,
+    output: options.NewModel,
+    model: options.Models = None,
+    method: Annotated[
+        str, typer.Option(metavar="conformal|affine", help="Affine assumes Gaussian errors.")
+    ] = "conformal",
+    mc_dropout: options.McDropout = 0,
+    precision: options.Precision = "float32",
+    encoder: options.EncoderFolder = None,
+    device: options.Device = None,
+    threads: Threads = None,
+) -> None:
+    """Fit a model's intervals to rated rows that it was not trained on."""
+    from diglot.core.store import check_target
+
+    check_target(output)
+    loaded = _load(model, encoder, device, precision, threads)
+    _save(loaded.calibrate(data, method=method.lower(), mc_dropout=mc_dropout), output)
+
+
+@app.command()
+def evaluate(
+    data: options.Rated,
+    model: options.Models = None,
+    level: options.Level = 0.9,
+    mc_dropout: options.McDropout = 0,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw the calibration as PNG, SVG or PDF.")
+    ] = None,
+    as_json: AsJson = False,
+    precision: options.Precision = "float32",
+    encoder: options.EncoderFolder = None,
+    device: options.Device = None,
+    threads: Threads = None,
+) -> None:
+    """Measure a model's scores and error bars against rated rows, beside a fixed σ."""
+    from diglot.core.plots import check_plot_target
+
+    if plot:
+        check_plot_target(plot)
+    _prepare(False, plot)
+    loaded = _load(model, encoder, device, precision, threads)
+    evaluation = loaded.evaluate(data, level=level, mc_dropout=mc_dropout)
+    if as_json:
+        _write_json(asdict(evaluation), "-")
+    else:
+        reports.print_evaluation(evaluation)
+    if plot:
+        evaluation.plot(plot)
+
+
+def _prepare(quiet: bool, output: str | Path | None) -> None:
+    """Find a wrong output path before the work rather than after it."""
+    if quiet:
+        log.setLevel(logging.WARNING)
+        show_bars(False)
+    if output and output != "-" and (Path(output).is_dir() or not Path(output).parent.is_dir()):
+        cause = "it is a folder" if Path(output).is_dir() else "its folder does not exist"
+        raise InputError(f"{output}: cannot be written: {cause}")
+
+
+def _read_texts(
+    source: str, translations: Sequence[str], references: Sequence[str] | None
+) -> tuple[list[str], dict[str, list[str]], list[list[str]]]:
+    if [source, *translations, *(references or [])].count("-") > 1:
+        raise InputError("only one of the files can be standard input")
+    sources = list(read_lines(source))
+    if not sources:
+        raise InputError(f"{display_name(source)}: the file is empty")
+
+    def read(path: str) -> list[str]:
+        lines = list(read_lines(path))
+        if len(lines) != len(sources):
+            raise InputError(
+                f"{display_name(path)} has {counted(len(lines), 'line')} and "
+                f"{display_name(source)} has {len(sources):,}; they must match line for line"
+            )
+        return lines
+
+    return sources, {path: read(path) for path in translations}, list(map(read, references or []))
+
+
+def _model_class(threads: int | None) -> "type[QualityModel]":
+    from diglot.core.shards import thread_count
+    from diglot.quality.model import QualityModel
+
+    if threads is not None:
+        import torch
+
+        torch.set_num_threads(thread_count(threads))
+        os.environ["RAYON_NUM_THREADS"] = str(threads)  # the tokeniser's
+    return QualityModel
+
+
+def _load(
+    names: list[str] | None,
+    encoder: str | None,
+    device: str | None,
+    precision: str,
+    threads: int | None,
+) -> "QualityModel":
+    load = _model_class(threads).load
+    return load(names, encoder=encoder, device=device, precision=precision.lower())
+
+
+def _settings(changes: Iterable[str] | None, **named: object) -> dict[str, Any]:
+    settings = {key: value for key, value in named.items() if value is not None}
+    words = {"true": True, "false": False, "null": None, "none": None}
+    for change in changes or []:
+        key, equals, value = map(str.strip, change.partition("="))
+        if not equals:
+            raise InputError(f"--set takes KEY=VALUE, as in max_epochs=10, not {change!r}")
+        if key in ("self", "data", "validation", "config", "checkpoints", "device", "precision"):
+            raise InputError(f"{key} is not a setting for --set; --help lists the options")
+        settings[key] = words.get(value.lower(), value.strip("[]"))
+    return settings
+
+
+def _checkpoints(output: Path) -> Path:
+    output = output.resolve()
+    return output.with_name(f"{output.name}.checkpoints")
+
+
+def _save(model: "QualityModel", output: Path) -> None:
+    model.save(output)
+    log.info(f"Saved {output}. {model.description}")
+
+
+def _write_json(value: object, path: str) -> None:
+    with open_output(path) as stream:
+        text = json.dumps(value, ensure_ascii=False, indent=1) + "\n"
+        stream.write(text.encode(errors="backslashreplace"))  # a file's name may not be UTF-8

@@ -7,6 +7,7 @@ import json
 import platform
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
 
@@ -68,6 +69,19 @@ class Encoder(nn.Module):
     def max_characters(self) -> int:
         return self.max_tokens * _CHARACTERS_PER_TOKEN
 
+    @property
+    def layers(self) -> nn.ModuleList:
+        """From the bottom up. It is empty if the architecture has no plain stack of them."""
+        stacks = (module for module in self.modules() if isinstance(module, nn.ModuleList))
+        return next((stack for stack in stacks if len(stack) == self.depth), nn.ModuleList())
+
+    def keep_layers(self, count: int) -> None:
+        """Drop the layers above the first `count`, for work that needs no higher state."""
+        if not 1 <= count <= self.depth:
+            raise InputError(f"there is no layer {count}; the encoder has layers 1 to {self.depth}")
+        del self.layers[count:]
+        self.depth = self.config.num_hidden_layers = count
+
     def tokenize(self, texts: Sequence[str]) -> list[Sentence]:
         """Tokens with their character offsets, special tokens included, up to `max_tokens`."""
         encodings = self.tokenizer.encode_batch([text[: self.max_characters] for text in texts])
@@ -114,7 +128,7 @@ class Encoder(nn.Module):
         return xxhash.xxh3_64_hexdigest(b"".join(digests))
 
     def set_precision(self, precision: str) -> None:
-        """Choose the arithmetic of the linear layers on a CPU. Set it once the weights are final."""
+        """Choose the linear layers' arithmetic on a CPU, once their weights are final."""
         check_choice("precision", precision, PRECISIONS)
         if precision != "float32" and self.device.type != "cpu":
             raise InputError(f"{precision} is for the CPU only, and the device is {self.device}")
@@ -165,7 +179,10 @@ def choose_device(name: str | None = None) -> torch.device:
     if name is None:
         return found or torch.device("cpu")
     count = torch.accelerator.device_count()
-    present = ["cpu", *([found.type, *(f"{found.type}:{n}" for n in range(count))] if found else [])]
+    present = [
+        "cpu",
+        *([found.type, *(f"{found.type}:{n}" for n in range(count))] if found else []),
+    ]
     if name not in present:
         raise InputError(f"there is no device {name!r} here; choose from {', '.join(present)}")
     return torch.device(name)
@@ -175,16 +192,22 @@ def load_encoder(name: str) -> Encoder:
     """Load an encoder with its pretrained weights. No code from the model's folder is run."""
     load_config(name)  # a small file, so that a wrong name or a dead network is found at once
     tokenizer = load_tokenizer(name)
-    options = {"dtype": torch.float32, "trust_remote_code": False}
+    load = partial(
+        transformers.AutoModel.from_pretrained,
+        name,
+        dtype=torch.float32,
+        trust_remote_code=False,
+        output_loading_info=True,
+    )
     with _loading(name):
         try:
-            network = transformers.AutoModel.from_pretrained(name, local_files_only=True, **options)
+            network, report = load(local_files_only=True)
         except OSError:
             if Path(name).is_dir():
                 raise
             log.info(f"Downloading the weights of {name}; later runs need no network.")
-            network = transformers.AutoModel.from_pretrained(name, **options)
-    return Encoder(network, tokenizer)
+            network, report = load()
+    return _complete_encoder(network, report, tokenizer, name)
 
 
 def assemble_encoder(
@@ -200,6 +223,13 @@ def assemble_encoder(
             dtype=torch.float32,
             output_loading_info=True,
         )
+    return _complete_encoder(network, report, tokenizer, origin)
+
+
+def _complete_encoder(
+    network: Any, report: Mapping[str, Any], tokenizer: Tokenizer, origin: str
+) -> Encoder:
+    """Transformers fills missing weights with random numbers."""
     unused = ("pooler.", "decoder.")
     if missing := sorted(key for key in report["missing_keys"] if not key.startswith(unused)):
         raise ModelError(f"{origin}: the encoder's weights lack {missing[0]}")
@@ -254,7 +284,8 @@ def _loading(name: str) -> Iterator[None]:
     chatter.set_verbosity_error()
     chatter.disable_progress_bar()
     try:
-        yield
+        with torch.random.fork_rng([]):  # what is not loaded, such as a pooler, is drawn at random
+            yield
     except MemoryError:
         raise
     except Exception as error:  # safetensors and tokenizers raise no narrower class

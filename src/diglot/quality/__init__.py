@@ -1,1 +1,6 @@
-"""Translation quality scores with error bars."""
+"""Translation quality scores with error bars. Needs the `neural` extra."""
+
+from diglot.core.errors import import_extra
+
+for _module in ("torch", "transformers", "yaml"):
+    import_extra(_module, "neural")

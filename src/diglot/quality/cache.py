@@ -39,13 +39,17 @@ class EmbeddingCache:
             sample = embed(encoder.eval(), reading, [probe], Passes(), None)
         self._shapes = [part.shape[1:] for part in sample]
         tokens = encoder.tokenize(probe.texts)[0].encoding.ids
-        identity = repr((_VERSION, encoder.fingerprint(), encoder.precision, tokens, reading, sides))
+        identity = repr(
+            (_VERSION, encoder.fingerprint(), encoder.precision, tokens, reading, sides)
+        )
         self._path = cache_folder() / f"{xxhash.xxh3_64_hexdigest(identity.encode())}.sqlite"
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._table = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS)
             self._table.execute("PRAGMA page_size = 16384")
-            self._table.execute("CREATE TABLE IF NOT EXISTS rows (key INTEGER PRIMARY KEY, numbers)")
+            self._table.execute(
+                "CREATE TABLE IF NOT EXISTS rows (key INTEGER PRIMARY KEY, numbers)"
+            )
 
     def close(self) -> None:
         self._table.close()
@@ -73,7 +77,9 @@ class EmbeddingCache:
         """The embeddings of segments that were given to `fill`."""
         find = "SELECT numbers FROM rows WHERE key = ?"
         with self._guarded():
-            rows = [self._table.execute(find, [_key(segment)]).fetchone()[0] for segment in segments]
+            rows = [
+                self._table.execute(find, [_key(segment)]).fetchone()[0] for segment in segments
+            ]
         numbers = torch.from_numpy(np.frombuffer(bytearray().join(rows), np.float32))
         sizes = [shape.numel() for shape in self._shapes]
         parts = numbers.view(len(rows), -1).to(self._encoder.device).split(sizes, 1)

@@ -19,7 +19,7 @@ _normal_tail = np.vectorize(lambda z: math.erfc(z / math.sqrt(2)) / 2, otypes=[f
 
 @dataclass(frozen=True)
 class ErrorShape:
-    """How far from the score the truth lies, in σ: as in these sorted `ratios`, or as a Gaussian."""
+    """How far the truth lies from the score, in σ: as these sorted `ratios`, or as a Gaussian."""
 
     ratios: Float32s | None = None
 
@@ -51,7 +51,7 @@ class ErrorShape:
 
 @dataclass(frozen=True)
 class Calibration:
-    """σ'² = floor² + (slope · σ)², and the ratios |error| / σ' of each language pair and all ("")."""
+    """σ'² = floor² + (slope · σ)², and |error| / σ' for each language pair and for all ("")."""
 
     floor: float
     slope: float
@@ -67,7 +67,9 @@ class Calibration:
         ratios = (np.abs(errors) / cls(floor, slope, {}).sigma(sigmas)).astype(np.float32)
         groups = {pair: ratios[np.array(pairs) == pair] for pair in sorted(set(pairs))}
         groups = {pair: group for pair, group in groups.items() if len(group) >= MIN_PAIR_ROWS}
-        return cls(floor, slope, {p: np.sort(group) for p, group in (groups | {"": ratios}).items()})
+        return cls(
+            floor, slope, {p: np.sort(group) for p, group in (groups | {"": ratios}).items()}
+        )
 
     def sigma(self, raw: Float64s) -> Float64s:
         return np.maximum(np.hypot(self.floor, self.slope * raw), _SMALLEST_SIGMA)

@@ -46,7 +46,9 @@ def is_comet(name: str) -> bool:
     """Whether to take `name` for a checkpoint or a hub name rather than for a diglot model."""
     path = Path(name)
     if path.exists():
-        return path.suffix == ".ckpt" or ((path / _HPARAMS).exists() and not (path / MANIFEST).exists())
+        return path.suffix == ".ckpt" or (
+            (path / _HPARAMS).exists() and not (path / MANIFEST).exists()
+        )
     return name.count("/") == 1 and not path.parent.is_dir()
 
 
@@ -60,7 +62,9 @@ def load_comet(name: str, encoder_folder: str | None) -> Estimator:
     saved = checkpoint.get("hyper_parameters")
     # COMET takes the checkpoint's own settings, but mends some published ones through the file.
     patched = hparams.get("layer_transformation") == "sparsemax_patch"
-    hparams |= (saved if isinstance(saved, dict) else {}) | {"class_identifier": hparams["class_identifier"]}
+    hparams |= (saved if isinstance(saved, dict) else {}) | {
+        "class_identifier": hparams["class_identifier"]
+    }
     if patched or hparams.get("layer_transformation") != "sparsemax":
         hparams["layer_transformation"] = "softmax"
     weights = checkpoint["state_dict"]
@@ -96,7 +100,14 @@ def _read_checkpoint(path: Path) -> dict[str, Any]:
             raise ModelError(f"{path} is refused: loading it would run pickled code ({code[0]})")
         with torch.serialization.safe_globals([(OrderedDict, name) for name in classes]):
             checkpoint = torch.load(path, "cpu", weights_only=True, mmap=True)
-    except (pickle.UnpicklingError, RuntimeError, ValueError, TypeError, EOFError) as error:
+    except (
+        pickle.UnpicklingError,
+        RuntimeError,
+        ValueError,
+        TypeError,
+        EOFError,
+        OSError,
+    ) as error:
         cause = "it is damaged, or holds more than tensors and plain settings"
         raise ModelError(f"{path} cannot be loaded: {cause}") from error
     if not isinstance(checkpoint, dict) or not isinstance(checkpoint.get("state_dict"), dict):
@@ -109,7 +120,9 @@ def _build_encoder(
 ) -> encoders.Encoder:
     kind = str(hparams.get("encoder_model", "XLM-RoBERTa"))
     if kind not in _ENCODERS:
-        raise ModelError(f"{name} has an encoder of class {kind}; diglot has {', '.join(_ENCODERS)}")
+        raise ModelError(
+            f"{name} has an encoder of class {kind}; diglot has {', '.join(_ENCODERS)}"
+        )
     model_type, vocabulary = _ENCODERS[kind]
     pretrained = str(hparams.get("pretrained_model", "xlm-roberta-large"))
     if not Path(pretrained).is_dir():
@@ -132,7 +145,9 @@ def _design(name: str, hparams: Mapping[str, Any], depth: int) -> Design:
 
 
 def _fill_head(name: str, head: Head, weights: Mapping[str, Tensor]) -> None:
-    if foreign := [k for k in weights if not k.startswith(("encoder.", "estimator.ff.", "layerwise"))]:
+    if foreign := [
+        k for k in weights if not k.startswith(("encoder.", "estimator.ff.", "layerwise"))
+    ]:
         raise ModelError(f"{name} is not a plain COMET regression model: it has {foreign[0]}")
     try:
         head.ff.load_state_dict(_under("estimator.ff.", weights))

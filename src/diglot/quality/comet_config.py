@@ -84,7 +84,9 @@ def read_config(path: PathLike) -> Config:
         for key in arguments:
             check_key(key, known)
         if arguments.get("load_pretrained_weights") is False:
-            raise InputError("load_pretrained_weights must be true: encoders are not pretrained here")
+            raise InputError(
+                "load_pretrained_weights must be true: encoders are not pretrained here"
+            )
         changes = _run_settings(document, folder) | arguments
         for key in ("pretrained_model", "load_from_checkpoint"):
             if isinstance(changes.get(key), str):
@@ -92,6 +94,7 @@ def read_config(path: PathLike) -> Config:
         train, validation = (_data_files(changes.pop(key, None), folder) for key in _DATA_KEYS)
         changes = {key: value for key, value in changes.items() if key not in _NEEDLESS_KEYS}
         settings = comet_defaults(METRICS[metric]).updated(changes)
+        settings.design()  # refuses a wrong loss here, where the file's name is known
     return Config(settings, train, validation)
 
 

@@ -66,7 +66,9 @@ class _Text(NamedTuple):
 
 def windows(segments: Sequence[Segment], passes: int = 0) -> Iterator[list[int]]:
     """Groups of segments to embed together: like in length, and never far from a shared source."""
-    order = sorted(range(len(segments)), key=lambda i: (len(segments[i].source), segments[i].source))
+    order = sorted(
+        range(len(segments)), key=lambda i: (len(segments[i].source), segments[i].source)
+    )
     window: list[int] = []
     texts: set[str] = set()
     characters, copies = 0, max(passes, 1)
@@ -130,7 +132,9 @@ def _embed_texts(
         encoded = [_encode_with_dropout(encoder, reading, row, passes, mix) for row in ids]
     else:
         encoded = _encode(encoder, reading, ids, passes.batch_size, mix)
-    for text, (encoding, truncated), (layers, tokens) in zip(texts, sentences, encoded, strict=True):
+    for text, (encoding, truncated), (layers, tokens) in zip(
+        texts, sentences, encoded, strict=True
+    ):
         surface, opening = None, tokens
         if reading.features:
             words = [at for at, special in enumerate(encoding.special_tokens_mask) if not special]

@@ -11,6 +11,7 @@ from torch import Tensor, nn
 
 from diglot.core.arrays import Bools, Float64s
 from diglot.core.encoders import Encoder
+from diglot.core.errors import InputError
 from diglot.core.progress import progress
 from diglot.quality.cache import EmbeddingCache
 from diglot.quality.embedding import Embedded, Passes, embed, seeded, windows
@@ -57,19 +58,43 @@ class Network:
     members: tuple[Estimator, ...]
     dup: Estimator | None = None
 
+    @classmethod
+    def of(cls, estimators: Sequence[Estimator]) -> "Network":
+        dups = [estimator for estimator in estimators if estimator.design.predicts_error]
+        if len(dups) > 1:
+            raise InputError("a model can have only one DUP head; join models first, then add one")
+        return cls(tuple(e for e in estimators if e not in dups), *dups)
+
     @property
     def estimators(self) -> tuple[Estimator, ...]:
         return (*self.members, self.dup) if self.dup else self.members
 
     @property
     def reference(self) -> bool:
-        return self.members[0].design.reference
+        return self.estimators[0].design.reference
+
+    def scorers(self) -> "Network":
+        """The network without its DUP head."""
+        if not self.members:
+            raise InputError(
+                "this DUP model only predicts errors; also name the model whose scores its column "
+                "f1 held, as in --model FIRST --model DUP"
+            )
+        return Network(self.members)
+
+    def place(self, device: torch.device, precision: str) -> None:
+        for estimator in self.estimators:
+            estimator.head.to(device)
+        for encoder in {estimator.encoder for estimator in self.estimators}:
+            encoder.to(device).set_precision(precision)
 
     def gives_sigma(self, passes: Passes) -> bool:
-        return self.members[0].design.has_sigma or len(self.estimators) > 1 or passes.count > 0
+        learnt = self.scorers().members[0].design.has_sigma
+        return learnt or len(self.estimators) > 1 or passes.count > 0
 
     def predict(self, segments: Sequence[Segment], passes: Passes, cached: bool = False) -> Moments:
         """`cached` keeps the embeddings on disk, for labelled data that will be read again."""
+        self.scorers()
         table = np.zeros((len(Moments._fields), len(segments)))
         with ExitStack() as stack, torch.no_grad():
             embedder = _Embedder()
@@ -95,7 +120,9 @@ class Network:
             errors, _ = self.dup.head(embedded, mean.float().to(self.dup.encoder.device))
             sigma = errors.cpu().double() * sigma_per_error(self.dup.design)
         noise_variance = noise.var(1, correction=0)
-        return torch.stack([mean, variance, noise.mean(1), noise_variance, sigma, truncated.amax(1)])
+        return torch.stack(
+            [mean, variance, noise.mean(1), noise_variance, sigma, truncated.amax(1)]
+        )
 
 
 class _Embedder:

@@ -101,7 +101,9 @@ class Head(nn.Module):
         super().__init__()
         self.design = design
         mixed = design.reading.layer is None
-        self.mix = LayerMix(depth + 1, design.layer_transformation, design.dropout) if mixed else None
+        self.mix = (
+            LayerMix(depth + 1, design.layer_transformation, design.dropout) if mixed else None
+        )
         comparisons = (design.sides - 1) * design.reading.features
         self.scalars = Scaler(comparisons * features.SCALARS)
         self.prediction = Scaler(1)
@@ -113,7 +115,9 @@ class Head(nn.Module):
         self.final = ACTIVATIONS.get(design.final_activation or "", nn.Identity)()
         self.eval()
 
-    def forward(self, embedded: Embedded, predictions: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, embedded: Embedded, predictions: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """μ and σ, with σ = 0 where the loss learns none. For a DUP head, μ is the error."""
         vectors = torch.cat([*self._compare(embedded), embedded.unmatched * _UNMATCHED_WEIGHT], 1)
         vectors = functional.dropout(vectors, self.design.embedding_dropout, self.training)

@@ -11,7 +11,8 @@ _MIN_WORDS_WITHOUT_NAMES = 3  # "Window in Berlin" and "Fenster in Berlin" share
 _COMPARED_CHARACTERS = 20_000
 
 _PARTICLES = frozenset(
-    "al bin da das de degli del della den der di do dos du el ibn la le of ten ter van von y zu".split()
+    """al bin da das de degli del della den der di do dos du el ibn la le of ten ter van von y
+    zu""".split()
 )
 _CODE = re.compile(  # addresses, paths, options, identifiers, and numbers with their units
     r"""(?<!\S) (?: \d[\d.,]{0,30}\s[a-zµ]{1,3}(?:/\w{1,3})?[.,]?$ | --?\w\S*+
@@ -21,7 +22,7 @@ _CODE = re.compile(  # addresses, paths, options, identifiers, and numbers with 
 
 
 def find_mark(source: str, translation: str) -> str | None:
-    """ "empty", "untranslated" or None. Names, numbers and placeholders may stay as they are."""
+    """Either "empty", "untranslated" or None. Names, numbers and placeholders may be copied."""
     source, translation = source[:_COMPARED_CHARACTERS], translation[:_COMPARED_CHARACTERS]
     if all(unicodedata.category(character)[0] in "CZ" for character in translation):
         return "empty"
@@ -54,7 +55,7 @@ def _words(tokens: list[str]) -> list[str]:
 
 
 def _ordinary_words(tokens: list[str]) -> list[str]:
-    """The words outside names. A name is a short run of words with capitals, and their particles."""
+    """The words outside names. A name is a short run of capitalised words and particles."""
 
     def fits_a_name(token: str) -> bool:
         return _is_word(token) and (token != token.lower() or token in _PARTICLES)

@@ -7,7 +7,7 @@ from statistics import NormalDist
 
 import numpy as np
 
-from diglot.core.arrays import Bools, Float64s
+from diglot.core.arrays import Float64s
 from diglot.quality.calibration import ErrorShape
 from diglot.quality.results import Difference, QualityEvaluation, Uncertainty
 
@@ -26,35 +26,34 @@ def evaluate(
     scores: Float64s,
     sigmas: Float64s | None,
     pairs: Sequence[str],
-    shapes: Mapping[str, ErrorShape],
+    shape: ErrorShape,
     level: float,
 ) -> QualityEvaluation:
-    """The measures of Glushkova et al. (2021). `shapes` has an entry for each of `pairs`."""
+    """The measures of Glushkova et al. (2021)."""
     names, errors = np.array(pairs), np.abs(truth - scores)
     parts = {}
-    for pair in sorted(shapes) if len(shapes) > 1 else []:
+    for pair in sorted(set(pairs)) if len(set(pairs)) > 1 else []:
         rows = names == pair
         part = truth[rows], scores[rows], None if sigmas is None else sigmas[rows]
-        parts[pair or "none"] = evaluate(*part, names[rows].tolist(), {pair: shapes[pair]}, level)
-    groups = [(names == pair, shape) for pair, shape in shapes.items()]
+        parts[pair or "none"] = evaluate(*part, [], shape, level)
     fixed = np.full(len(errors), max(math.sqrt(np.mean(errors**2)), 1e-9))
     return QualityEvaluation(
         rows=len(errors),
         level=level,
         pps=pearson(truth, scores),
-        model=None if sigmas is None else _uncertainty(errors, sigmas, groups, level),
-        fixed=_uncertainty(errors, fixed, [(fixed > 0, ErrorShape())], level),
+        model=None if sigmas is None else _uncertainty(errors, sigmas, shape, level),
+        fixed=_uncertainty(errors, fixed, ErrorShape(), level),
         by_language_pair=parts,
     )
 
 
 def _uncertainty(
-    errors: Float64s, sigmas: Float64s, groups: Sequence[tuple[Bools, ErrorShape]], level: float
+    errors: Float64s, sigmas: Float64s, shape: ErrorShape, level: float
 ) -> Uncertainty:
     ratios = errors / sigmas
 
     def coverage(at: float) -> float:
-        return sum(int((ratios[rows] <= s.radius(at)).sum()) for rows, s in groups) / len(errors)
+        return float(np.mean(ratios <= shape.radius(at)))
 
     curve = [(at, coverage(at)) for at in _LEVELS]
     return Uncertainty(
@@ -85,7 +84,9 @@ def paired_bootstrap(
     """Compare each two systems on the same resamples of the segments (Koehn 2004)."""
     table = np.stack(list(systems.values()))
     count, random = table.shape[1], np.random.default_rng(seed)
-    draws = (np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples))
+    draws = (
+        np.bincount(random.integers(count, size=count), minlength=count) for _ in range(resamples)
+    )
     means = np.stack([(table * draw).mean(1) for draw in draws], 1)
     differences = []
     for (first, ours), (second, theirs) in combinations(zip(systems, means, strict=True), 2):

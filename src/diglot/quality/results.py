@@ -16,20 +16,20 @@ class SegmentScore:
     """
 
     score: float
-    sigma: float | None
-    low: float | None
-    high: float | None
-    chance_below: float | None
-    flags: tuple[str, ...]
-    score_variance: float | None
-    aleatoric_mean: float | None
-    aleatoric_variance: float | None
-    total_variance: float | None
+    sigma: float | None = None
+    low: float | None = None
+    high: float | None = None
+    chance_below: float | None = None
+    flags: tuple[str, ...] = ()
+    score_variance: float | None = None
+    aleatoric_mean: float | None = None
+    aleatoric_variance: float | None = None
+    total_variance: float | None = None
 
 
 @dataclass(frozen=True, kw_only=True)
 class QualityScores:
-    """A system's mean score, with an interval for its mean over text like this, and each segment."""
+    """A system's mean score, an interval for its mean over text like this, and each segment."""
 
     score: float
     low: float | None

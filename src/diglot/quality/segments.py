@@ -27,7 +27,11 @@ class Segment(NamedTuple):
 
     @property
     def texts(self) -> tuple[str, ...]:
-        return (self.source, self.translation, *([] if self.reference is None else [self.reference]))
+        return (
+            self.source,
+            self.translation,
+            *([] if self.reference is None else [self.reference]),
+        )
 
     def digest(self) -> int:
         return xxhash.xxh3_64_intdigest("\0".join(self.texts).encode())
@@ -85,9 +89,15 @@ def read_labelled(data: Data, *, reference: bool, spread: bool = False) -> Label
     return Labelled(segments, scores, spreads, predictions, pairs)
 
 
+def language_code(tag: str) -> str:
+    """The language alone: "pt" for "PT_br"."""
+    return re.split(r"[\W_]", tag.strip().casefold())[0]
+
+
 def language_pair(name: object) -> str:
-    """ "EN_DE" and "en > de" are both "en-de"."""
-    return re.sub(r"[\W_]+", "-", str(name).strip().casefold())
+    """Each of "EN_DE", "en > de" and "en-US_de-DE" gives "en-de"."""
+    parts = re.findall(r"[^\W_]+", str(name).casefold())
+    return "-".join(parts[::2] if len(parts) == 4 else parts)
 
 
 def clean_text(text: object, name: str) -> str:

@@ -35,6 +35,12 @@ def number(low: float, high: float = 1e9, *, whole: bool = False) -> Check:
     return check
 
 
+def check_level(level: float) -> float:
+    if not isinstance(level, int | float) or not 0 < level < 1:
+        raise InputError(f"level must lie between 0 and 1, as 0.9 does, and is {level!r}")
+    return float(level)
+
+
 def _choice(*choices: str | None) -> Check:
     def check(name: str, value: Any) -> str | None:
         value = None if value is None else str(value).strip().lower()
@@ -57,7 +63,7 @@ def _name(name: str, value: Any) -> str | None:
 
 
 def _layer(name: str, value: Any) -> int | None:
-    if not re.fullmatch(r"mix|\d{1,4}", str(value).lower()):
+    if not re.fullmatch(r"mix|\d{1,4}", str(value).strip().lower()):
         raise InputError(f"{name} must be mix or a layer's number, not {value!r}")
     return int(value) if str(value).isdigit() else None
 

@@ -39,7 +39,7 @@ class _Position:
 
 
 class Training:
-    """One run. Every random draw is seeded by its step, so a resumed run ends as an unbroken one."""
+    """One run. Each random draw is seeded by its step, so a resumed run ends as a whole one."""
 
     def __init__(
         self, estimator: Estimator, settings: Settings, train: Labelled, validation: Labelled
@@ -105,7 +105,9 @@ class Training:
             for weights in group["params"]:
                 weights.requires_grad_(steps_done >= settings.nr_frozen_epochs * self._steps)
         for group in self._optimizer.param_groups:
-            group["lr"] = group["full_lr"] * min((steps_done + 1) / max(settings.warmup_steps, 1), 1)
+            group["lr"] = group["full_lr"] * min(
+                (steps_done + 1) / max(settings.warmup_steps, 1), 1
+            )
         for start in range(0, len(rows), settings.batch_size):
             batch = self._train.take(rows[start : start + settings.batch_size])
             loss = self._forward(self._learner, batch)[1].sum() / len(rows)
@@ -188,7 +190,9 @@ class Training:
             state = {
                 "identity": self._identity(),
                 "position": asdict(self._position),
-                "weights": [weights.data for weights in (*self._kept(), *self._learner.parameters())],
+                "weights": [
+                    weights.data for weights in (*self._kept(), *self._learner.parameters())
+                ],
                 "best": self._best,
                 "optimizer": self._optimizer.state_dict(),
             }
@@ -201,7 +205,9 @@ class Training:
         except (pickle.UnpicklingError, RuntimeError, EOFError, OSError):
             state = None
         if not isinstance(state, dict) or state.get("identity") != self._identity():
-            log.warning(f"{checkpoint} is damaged, or is for other data or settings; starting over.")
+            log.warning(
+                f"{checkpoint} is damaged, or is for other data or settings; starting over."
+            )
             return
         _assign([*self._kept(), *self._learner.parameters()], state["weights"])
         self._optimizer.load_state_dict(state["optimizer"])
@@ -211,8 +217,7 @@ class Training:
 
 def layerwise_groups(encoder: Encoder, settings: Settings) -> list[dict[str, Any]]:
     """The encoder's weights by layer, each learning `layerwise_decay` times as fast as the next."""
-    stacks = (m for m in encoder.modules() if isinstance(m, nn.ModuleList))
-    layers = next((stack for stack in stacks if len(stack) == encoder.depth), nn.ModuleList())
+    layers = encoder.layers
     below_top = {w: encoder.depth - 1 - n for n, m in enumerate(layers) for w in m.parameters()}
     embeddings = getattr(encoder.network, "embeddings", encoder.network.get_input_embeddings())
     below_top |= dict.fromkeys(embeddings.parameters(), encoder.depth + 1)
@@ -227,7 +232,9 @@ def layerwise_groups(encoder: Encoder, settings: Settings) -> list[dict[str, Any
     ]
 
 
-def _optimizer(head: Head, groups: list[dict[str, Any]], settings: Settings) -> torch.optim.Optimizer:
+def _optimizer(
+    head: Head, groups: list[dict[str, Any]], settings: Settings
+) -> torch.optim.Optimizer:
     groups = [*groups, {"params": list(head.parameters()), "full_lr": settings.learning_rate}]
     if settings.optimizer == "adafactor":
         from transformers.optimization import Adafactor
