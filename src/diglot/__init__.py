@@ -15,6 +15,8 @@ if TYPE_CHECKING:
     from diglot.core.errors import ModelError as ModelError
     from diglot.corpus.tokenizer import Token as Token
     from diglot.corpus.tokenizer import tokenize as tokenize
+    from diglot.lm.model import LanguageModel as LanguageModel
+    from diglot.lm.model import Prediction as Prediction
     from diglot.memory.code_entropy import code_entropy as code_entropy
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
