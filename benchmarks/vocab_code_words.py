@@ -2,15 +2,13 @@
 
     python benchmarks/vocab_code_words.py
 
-Needs Debian's apt-get and dpkg. All sources are under permissive licences, and only counts of
+Needs the apt-get and dpkg of Debian 12. All sources are under permissive licences, and only counts of
 words that several of them use are kept. None is Java, so the JDK stays a fair test of what a
 user's own code adds.
 """
 
 import logging
-import sysconfig
 from collections import Counter, defaultdict
-from pathlib import Path
 
 from harness import ROOT
 from vocab_data import debian_package
@@ -23,8 +21,8 @@ from diglot.vocab.strings import Counts
 
 PACKAGES = {
     "golang-1.19-src": "*.go",
+    "libpython3.11-stdlib": "*.py",
     "llvm-14-dev": "*.h",
-    "mingw-w64-common": "*.h",
     "node-typescript": "*.d.ts",
     "postgresql-server-dev-15": "*.h",
 }
@@ -35,7 +33,7 @@ LONGEST_WORD = 20
 
 def shares_in(folder, glob):
     """Each file counts once for each chunk in it, so that no table of data weighs much."""
-    left_out = {"site-packages", "testdata", "vendor"}
+    left_out = {"testdata", "vendor"}
     paths = [p for p in sorted(folder.rglob(glob)) if p.is_file() and not left_out & {*p.parts}]
     counts = [count_chunks([document.text]) for document in Tree(paths)]
     chunks = Counts.join([Counts.tally(file.strings) for file in counts])
@@ -46,7 +44,6 @@ def shares_in(folder, glob):
 def main():
     logging.disable(logging.WARNING)
     sources = [(debian_package(name), glob) for name, glob in PACKAGES.items()]
-    sources.append((Path(sysconfig.get_path("stdlib")), "*.py"))
     alone, apart, seen = defaultdict(float), defaultdict(float), Counter()
     for source in sources:
         for word, by_itself, in_two in shares_in(*source):

@@ -1,11 +1,12 @@
 """The source trees and identifier sets that the vocabulary benchmarks use."""
 
+import random
 import subprocess
 import sysconfig
 import zipfile
 from pathlib import Path
 
-from harness import DATA, OUTPUT
+from harness import DATA, OUTPUT, peer_environment
 
 FOLDER = OUTPUT / "vocab"
 IDENTIFIER_SETS = ("ludiso", "intt")
@@ -38,6 +39,31 @@ def python_files():
 
 def _is_utf8(data):
     return data.decode(errors="replace").encode() == data
+
+
+def slice_files():
+    """20 MB of files in a seeded order, half of it Java and half Python."""
+    chosen = []
+    for files in (sorted(jdk_folder().rglob("*.java")), python_files()):
+        room = 10_000_000
+        for path in random.Random(1).sample(files, len(files)):
+            if path.stat().st_size <= room:
+                room -= path.stat().st_size
+                chosen.append(path)
+    return chosen
+
+
+def joined(name, files):
+    path = FOLDER / f"{name}.txt"
+    if not path.exists():
+        path.write_bytes(b"".join(file.read_bytes() for file in files))
+    return path
+
+
+def peer_command(*arguments):
+    """Call a function of vocab_peers.py."""
+    peers = peer_environment("vocab", "rustbpe", "sentencepiece", "tiktoken", "wordsegment")
+    return [peers / "python", Path(__file__).with_name("vocab_peers.py"), *arguments]
 
 
 def gold_splits(name):

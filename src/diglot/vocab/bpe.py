@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, inline_kernel, kernel
 from diglot.vocab.markers import CONTINUED, FIRST_ENTRY, UNSEEN
 from diglot.vocab.strings import Strings, frozen, points_of
 from diglot.vocab.table import Table, look_up
@@ -31,7 +31,7 @@ class Segmenter:
     """Cuts words into a codec's entries, which include every product of `merges`."""
 
     def __init__(self, entries: list[str], merges: Merges) -> None:
-        # A symbol is an entry's place, plus `ended` if END_OF_WORD follows. The last is the end alone.
+        # A symbol is an entry's place, plus `ended` if END_OF_WORD follows. The last entry is "".
         self._ended = ended = len(entries) + 1
         places = {entry: place for place, entry in enumerate([*entries, ""])}
 
@@ -92,7 +92,7 @@ def _merge_words(symbols: Int32s, offsets: Int64s, ranks: Table, products: Int32
                 _offer(queue, _rank_of(ranks, symbols[left], symbols[after[left]]), left)
 
 
-@inline_kernel
+@bare_kernel
 def _rank_of(ranks: Table, left: int, right: int) -> int:
     return look_up(ranks, left << 32 | right) if left >= 0 and right >= 0 else -1
 

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.vocab.strings import Counts, text_of
 
 # Without a limit, one long word and merges to spare would make tokens of any length.
@@ -102,7 +102,7 @@ def _merge_pairs(words: _Words, pairs: _Pairs, characters: int, most: int) -> In
     return merges[:merged]
 
 
-@inline_kernel
+@bare_kernel
 def _merge(words: _Words, pairs: _Pairs, pair: int, symbol: int, partners: Int32s) -> None:
     """`partners[side, other]` is the latest pair with `other` on that side of a new symbol."""
     first_new = pairs.used[0]
@@ -132,7 +132,7 @@ def _merge(words: _Words, pairs: _Pairs, pair: int, symbol: int, partners: Int32
             _occur(words, pairs, start, partners[side, other])
 
 
-@inline_kernel
+@bare_kernel
 def _occur(words: _Words, pairs: _Pairs, position: int, pair: int) -> None:
     occurrence = pairs.used[1]
     pairs.used[1] += 1

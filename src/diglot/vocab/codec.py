@@ -88,7 +88,7 @@ class Codec:
     ) -> "Codec":
         """Learn a codec.
 
-        source: the path of a file or folder; `Path` objects; texts; or a dict of texts by file name.
+        source: the path of a file or folder; a list of `Path`s or of texts; or texts by file name.
         merges: at most this many; by default 10,000, or all of `codes`.
         style: "separators" or "boundaries".
         case, camel, snake, digits, numbers, bpe: the lossless steps.
@@ -247,9 +247,11 @@ class Codec:
             for data, lost in blocks:
                 stream.write(data)
                 losses.update(lost)
-        if self.lossy or losses:
-            written = ", ".join(f"{count:,} {marker}" for marker, count in losses.items())
+        written = ", ".join(f"{count:,} {marker}" for marker, count in losses.items())
+        if self.lossy:
             log.info(f"LOSSY encoding: {written or 'nothing was replaced'}.")
+        elif written:
+            log.warning(f"wrote {written}: without BPE, a word that training never saw has no id")
 
     def decode_file(
         self, path: PathLike, output: PathLike, *, form: str = "tokens", threads: int | None = None

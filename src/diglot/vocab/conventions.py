@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Bools, Int32s, Int64s, UInt8s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.vocab.alphabet import (
     BLANKED,
     CASELESS,
@@ -135,7 +135,7 @@ def _mark_parts(chunks: Strings, kinds: UInt8s, rules: Rules, kept: Bools, roles
             _mark_word(kinds, start, stop, rules, roles)
 
 
-@inline_kernel
+@bare_kernel
 def _is_number(points: Int32s, kinds: UInt8s, start: int, stop: int) -> bool:
     if kinds[start] != DIGIT:
         return False
@@ -145,7 +145,7 @@ def _is_number(points: Int32s, kinds: UInt8s, start: int, stop: int) -> bool:
     return True
 
 
-@inline_kernel
+@bare_kernel
 def _mark_word(kinds: UInt8s, start: int, stop: int, rules: Rules, roles: UInt8s) -> None:
     previous = CASELESS  # a caseless letter, such as a combining accent, takes the case before it
     for i in range(start, stop):

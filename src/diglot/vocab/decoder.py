@@ -176,7 +176,7 @@ def _write_text(
         head, token = reading.stream.heads[position], reading.ids[position]
         upper = upper and not upper_ends[head]
         if head > HEX:
-            capital = head == CAP_MARK or head == CAMEL_MARK
+            capital = head in (CAP_MARK, CAMEL_MARK)
             upper_next = head == UPPER_MARK
             bounded = bounded or head >= OPEN
             after_letter = after_letter and head != SAME_CASE_MARK and head != CAMEL_MARK

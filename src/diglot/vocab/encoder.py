@@ -8,11 +8,19 @@ import numpy as np
 
 from diglot.core.arrays import Bools, Int32s, Int64s
 from diglot.core.store import Bundle
-from diglot.vocab.alphabet import CASELESS, UNDERSCORE, Alphabet
+from diglot.vocab.alphabet import BLANK, CASELESS, UNDERSCORE, Alphabet
 from diglot.vocab.bpe import Merges, Segmenter
 from diglot.vocab.conventions import find_chunks
 from diglot.vocab.lexicon import Lexicon, Weights
-from diglot.vocab.markers import CONTINUED, FIRST_ENTRY, MARKERS, NON_ENGLISH, UNK, escape
+from diglot.vocab.markers import (
+    CONTINUED,
+    FIRST_ENTRY,
+    MARKERS,
+    NON_ENGLISH,
+    NON_ENGLISH_BLOCK,
+    UNK,
+    escape,
+)
 from diglot.vocab.settings import Settings
 from diglot.vocab.strings import Counts, StringIndex, Strings, take_runs
 from diglot.vocab.styles import ChunkTokens, add_markers
@@ -78,6 +86,7 @@ class Encoder:
             rare = may_be_rare(words, self.finder.alphabet) & ~self._frequent_index.holds(words)
             whole[rare & ~kept] = UNK
         whole[foreign] = NON_ENGLISH
+        whole[words.points[words.starts] == ord(BLANK)] = NON_ENGLISH_BLOCK
 
         unknown: list[str] = []
         if self.settings.bpe:

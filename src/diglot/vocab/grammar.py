@@ -28,7 +28,7 @@ class Stream(NamedTuple):
 
     heads: UInt8s
     tails: UInt8s
-    numeric: Bools  # the token could be a piece of a number
+    numeric: Bools  # the token is one character that a number can hold
 
 
 class Fault(NamedTuple):
@@ -47,35 +47,50 @@ def resolve_boundaries(stream: Stream) -> Bools:
 
 
 def first_fault(stream: Stream, inside: Bools, settings: Settings) -> Fault | None:
-    faults = [*_faults_of_neighbours(stream, lossy=bool(settings.lossy_steps))]
+    in_number = _find_numbers(stream)
+    faults = [*_faults_of_neighbours(stream, settings)]
+    faults.append(((stream.heads == HEX) & ~in_number, "must be inside a number"))
     if settings.style == "boundaries":
-        faults += _faults_of_boundaries(stream, inside)
+        faults += _faults_of_boundaries(stream, inside, in_number)
     found = (Fault(int(wrong.argmax()), cause) for wrong, cause in faults if wrong.any())
     return min(found, default=None)
 
 
-def _faults_of_neighbours(stream: Stream, lossy: bool) -> Iterator[tuple[Bools, str]]:
-    heads = stream.heads
+def _find_numbers(stream: Stream) -> Bools:
+    """Runs of numeric tokens that start a word with a digit. `<unk>` can be a digit or a gap."""
+    edges = np.flatnonzero(stream.numeric[1:] != stream.numeric[:-1]) + 1
+    starts = edges[::2]
+    before = stream.tails[starts - 1]
+    is_number = np.zeros(len(edges) + 1, bool)
+    is_number[1::2] = ((stream.heads[starts] == FIGURE) & (before == GAP)) | (before == REPLACED)
+    return np.repeat(is_number, np.diff(edges, prepend=0, append=len(stream.heads)))
+
+
+def _faults_of_neighbours(stream: Stream, settings: Settings) -> Iterator[tuple[Bools, str]]:
+    heads, lossy = stream.heads, bool(settings.lossy_steps)
     before, after = np.roll(stream.tails, 1), np.roll(heads, -1)
     # A replaced word counts as letters even if it stands for digits.
     joined = (*_LETTERS, CAP_MARK, UPPER_MARK) if lossy else _LETTERS
+    unsplit = [UNDERLINE] * (not settings.snake) + [FIGURE] * (not settings.digits)
     rules = [
         (CAP_MARK, after, (SMALL, REPLACED), "come before a lower-case letter"),
-        (UPPER_MARK, after, (UNDERLINE, FIGURE, SMALL, UNCASED, REPLACED), "come before a word"),
+        (UPPER_MARK, after, (*unsplit, SMALL, UNCASED, REPLACED), "come before a lower-case word"),
         (CAMEL_MARK, before, (FIGURE, *_LETTERS), "follow a letter or a digit"),
         (CAMEL_MARK, after, (SMALL, CAPITAL, REPLACED, UPPER_MARK), "come before a cased letter"),
         (SAME_CASE_MARK, before, _LETTERS, "follow a letter"),
         (SAME_CASE_MARK, after, joined, "come before a letter"),
-        (HEX, before, (UNDERLINE, FIGURE, HEX), "be inside a number"),
     ]
     for mark, neighbours, allowed, duty in rules:
         yield (heads == mark) & ~_among(neighbours, *allowed), f"must {duty}"
     if not lossy:
-        between = _among(before, *_LETTERS, HEX) & _among(after, *_LETTERS, CAP_MARK)
+        letters = (SMALL, CAPITAL, UNCASED)
+        between = _among(before, *letters, HEX) & _among(after, *letters, CAP_MARK)
         yield (heads == BLANK_SPACE) & between, "is never written between two letters"
 
 
-def _faults_of_boundaries(stream: Stream, inside: Bools) -> Iterator[tuple[Bools, str]]:
+def _faults_of_boundaries(
+    stream: Stream, inside: Bools, in_number: Bools
+) -> Iterator[tuple[Bools, str]]:
     heads = stream.heads
     yield (heads == CLOSE) & ~inside, "closes no word"
     yield inside & _among(heads, GAP, BLANK_SPACE, HEX), "comes before the word's </cc>"
@@ -91,9 +106,10 @@ def _faults_of_boundaries(stream: Stream, inside: Bools) -> Iterator[tuple[Bools
     left, right = places[:-1], places[1:]
     words = np.cumsum(heads >= OPEN)
     one_word = (words[left] == words[right]) & inside[right]
-    one_number = stream.numeric[left] & stream.numeric[right] & (right - left == 1)
+    one_number = in_number[left] & in_number[right] & (right - left == 1)
     spaced = _among(stream.tails[left], *_LETTERS, HEX) & _among(heads[right], *_LETTERS)
     touching = _among(stream.tails[left], *_WORD, HEX) & _among(heads[right], *_WORD, HEX)
+    touching &= (stream.tails[left] != REPLACED) & (heads[right] != REPLACED)
     unbounded = np.zeros(len(heads), bool)
     unbounded[right] = touching & ~(one_word | one_number | spaced)
     yield unbounded, "continues a word that has no boundaries"

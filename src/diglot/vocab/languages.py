@@ -1,11 +1,13 @@
 """What Pygments knows of a language: its files, its keywords, and its strings and comments."""
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from pathlib import PurePath
 from typing import Any
 
 from pygments import lexers
+from pygments.lexer import words
 from pygments.token import Comment, Keyword, Operator, String
 from pygments.util import ClassNotFound
 
@@ -15,6 +17,9 @@ from diglot.core.files import format_suffix
 PLAIN_TEXT = "text"
 IDENTIFIERS, STRINGS, COMMENTS = range(3)
 
+# Several lexers claim these suffixes, and Pygments would choose a rare one.
+_USUAL_LANGUAGES = {".pl": "perl", ".r": "splus", ".sql": "sql"}
+
 
 def check_language(name: str) -> str:
     """The usual name of a language: "python" for "Py"."""
@@ -22,7 +27,8 @@ def check_language(name: str) -> str:
 
 
 def language_of(file_name: str) -> str | None:
-    return _language_of_suffix(format_suffix(PurePath(file_name).name or "."))
+    suffix = format_suffix(PurePath(file_name).name or ".")
+    return _USUAL_LANGUAGES.get(suffix) or _language_of_suffix(suffix)
 
 
 @cache
@@ -46,15 +52,19 @@ def _lexer(language: str) -> Any:
 def keywords_of(language: str) -> frozenset[str]:
     """Pygments has no lists of keywords, so each word in the lexer's rules is put to the lexer."""
     lexer = _lexer(language)
-    states = lexer.get_tokendefs().values() if hasattr(lexer, "get_tokendefs") else []
-    patterns = [rule[0] for state in states for rule in state if isinstance(rule, tuple) and rule]
-    patterns += [value for value in vars(type(lexer)).values() if isinstance(value, set | tuple)]
-    candidates: set[str] = set()
-    for pattern in patterns:
-        listed = getattr(pattern, "words", pattern)
-        text = listed if isinstance(listed, str) else " ".join(map(str, listed))
-        candidates.update(re.findall(r"[A-Za-z_]\w+", re.sub(r"\\.", " ", text), re.ASCII))
+    rules = " ".join(_strings_in([dict(vars(kind)) for kind in type(lexer).__mro__]))
+    candidates = set(re.findall(r"[A-Za-z_]\w+", re.sub(r"\\.", " ", rules), re.ASCII))
     return frozenset(word for word in candidates if _is_keyword(word, lexer))
+
+
+def _strings_in(rules: Any) -> Iterator[str]:
+    if isinstance(rules, str):
+        yield rules
+    elif isinstance(rules, words):
+        yield from rules.words
+    elif isinstance(rules, dict | list | tuple | set):
+        for rule in rules.values() if isinstance(rules, dict) else rules:
+            yield from _strings_in(rule)
 
 
 def _is_keyword(word: str, lexer: Any) -> bool:

@@ -29,25 +29,26 @@ SUFFIXES = (
 # A small corpus is read as a corner of one this large, so that its accidents weigh little.
 _LEAST_EVIDENCE = 200_000
 _EVIDENCE_DISCOUNT = 1.5
+# `gridHeight` shows that `grid` is a word, but `gridheight` hardly shows that it is one itself.
+_UNMARKED_EVIDENCE = 0.25
 
 
 class Weights(NamedTuple):
-    """Costs in nats, tuned by `benchmarks/vocab_tune.py`."""
+    """Costs in nats, chosen with `benchmarks/vocab_tune.py`."""
 
-    code: float = -1.0  # ln of the weight of open-source code beside English
-    own_code: float = -1.0  # and of the user's code
+    code: float = 2.0  # ln of the weight of open-source code beside English
+    own_code: float = 0.0  # and of the user's code
     apart: float = 2.0  # against a compound that code tends to write as two words
-    piece: float = 0.0
     one_letter: float = 5.0
     two_letters: float = 4.0
     three_letters: float = 1.0
     unknown: float = 6.0
     unknown_letter: float = 2.25
-    affix: float = 5.0
+    affix: float = 6.0
     whole: float = 2.0  # the bonus of a part for staying whole,
     whole_capitalised: float = 10.0  # where its author is seen to mark words,
-    whole_alone: float = 0.0  # and where it is all of the identifier
-    acronym: float = 4.0  # against reading `CHARcode` as `CHAR code`
+    whole_alone: float = 1.0  # and where it is all of the identifier
+    acronym: float = 2.0  # against reading `CHARcode` as `CHAR code`
 
 
 class Usage(NamedTuple):
@@ -68,7 +69,8 @@ def usage_in(chunks: Counts, alphabet: Alphabet) -> Usage:
     letters = alphabet.kinds[strings.points[strings.starts]] >= CASELESS
     chosen = np.flatnonzero((parts.roles[strings.starts] >= WORD) & letters)
     chunk = chunks.strings.owners(strings.starts[chosen])
-    evidence = 1 + np.log(chunks.counts[chunk])
+    is_marked = np.bincount(chunk)[chunk] > 1
+    evidence = (1 + np.log(chunks.counts[chunk])) * np.where(is_marked, 1, _UNMARKED_EVIDENCE)
     words, ids = strings.take(chosen).intern()
 
     neighbours = np.flatnonzero(chunk[1:] == chunk[:-1])
@@ -112,8 +114,7 @@ class Lexicon:
         pieces[:, AS_WORD] = word_costs
         for use, affixes in ((AS_PREFIX, PREFIXES), (AS_SUFFIX, SUFFIXES)):
             pieces[np.searchsorted(keys, string_keys(Strings.of(affixes))), use] = weights.affix
-        unknown = weights.unknown + weights.piece
-        self._costs = Costs(Table.of(keys), pieces, unknown, weights.unknown_letter)
+        self._costs = Costs(Table.of(keys), pieces, weights.unknown, weights.unknown_letter)
 
     @classmethod
     def build(cls, own: Usage | None = None, weights: Weights | None = None) -> "Lexicon":
@@ -133,7 +134,7 @@ class Lexicon:
         alone, apart, lengths = alone[known], apart[known], words.lengths[first[known]]
         short = np.array([0, weights.one_letter, weights.two_letters, weights.three_letters, 0])
         costs = weights.apart * np.log1p(apart / alone) - np.log(alone)
-        costs += weights.piece + short.take(lengths, mode="clip")
+        costs += short.take(lengths, mode="clip")
         return cls(keys[known], costs.astype(np.float32), weights)
 
     def to_arrays(self) -> dict[str, Array]:

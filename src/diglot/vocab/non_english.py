@@ -20,7 +20,13 @@ LATIN_LANGUAGES = "ca cs da de es fi fr hu id it nb nl pl pt ro sh sk sl sv tr".
 
 SHORTEST_FOREIGN_WORD = 4
 FOREIGN_RATIO = 10  # times as frequent in another language as in English
-PROGRAMMING_WORD_SHARE = 2e-6  # of open-source code, which allows `todo`, `param` and `bool`
+# Allowed beside the words of code_words.tsv, such as `todo`, `param` and `bool`.
+PROGRAMMING_WORDS = (
+    "algo anno blit chrono coord dialogs klass milli mult nanos schemas sudo".split()
+)
+
+_UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
+_BARE = str.maketrans("ıłøđ", "ilod") | dict.fromkeys(range(0x300, 0x370))  # combining accents
 
 BLOCK_SHARE, BLOCK_WORDS = 0.2, 4
 FILE_DISTINCT_WORDS = 3
@@ -29,27 +35,39 @@ FILE_USES = {IDENTIFIERS: 3, STRINGS: 4, COMMENTS: 4}
 
 @cache
 def foreign_words() -> frozenset[str]:
-    """Words in ASCII that another language uses and English does not, with accents dropped."""
+    """Words in ASCII that another language uses and English does not."""
     wordfreq = import_extra("wordfreq", "code")
     in_english = wordfreq.get_frequency_dict("en", "small")
     found = set()
     for language in LATIN_LANGUAGES:
         for word, frequency in wordfreq.get_frequency_dict(language, "small").items():
-            plain = unicodedata.normalize("NFD", word).encode("ascii", "ignore").decode()
-            long_enough = len(plain) == len(word) >= SHORTEST_FOREIGN_WORD
-            if long_enough and frequency > FOREIGN_RATIO * in_english.get(plain, 0):
-                found.add(plain)
-    programming = code_usage().words.where(code_usage().alone >= PROGRAMMING_WORD_SHARE)
-    return frozenset(found.difference(english_usage().words.texts(), programming.texts()))
+            for plain in (word,) if word.isascii() else _typed_in_ascii(word, language):
+                long_enough = len(plain) >= SHORTEST_FOREIGN_WORD
+                if long_enough and frequency > FOREIGN_RATIO * in_english.get(plain, 0):
+                    found.add(plain)
+    english, programming = english_usage().words.texts(), code_usage().words.texts()
+    return frozenset(found.difference(english, programming, PROGRAMMING_WORDS))
+
+
+def _typed_in_ascii(word: str, language: str) -> set[str]:
+    """`größe` is typed `grosse` or `groesse`. A word in another script has no such form."""
+    spellings = [word, word.translate(_UMLAUTS)] if language == "de" else [word]
+    bare = (unicodedata.normalize("NFD", spelling).translate(_BARE) for spelling in spellings)
+    return set(filter(str.isascii, bare))
 
 
 def are_foreign(words: Strings) -> Bools:
     listed = foreign_words()
     verdicts = (
-        word.lower() in listed if word.isascii() else any(map(str.isalpha, word))
+        word.lower() in listed if word.isascii() else _has_foreign_letter(word)
         for word in words.texts()
     )
     return np.fromiter(verdicts, bool, words.size)
+
+
+def _has_foreign_letter(word: str) -> bool:
+    """An accent that follows its letter counts. `x²` and the symbols of a gap do not."""
+    return any(not c.isascii() and unicodedata.category(c)[0] in "LM" for c in word)
 
 
 class Census(NamedTuple):
@@ -99,7 +117,6 @@ def take_census(text: str, language: str, alphabet: Alphabet) -> Census | None:
 class Filtered(NamedTuple):
     text: str
     dropped: bool = False
-    blocks: int = 0
     tokens: int = 0  # original tokens that went with the file or with its blocks
 
 
@@ -117,4 +134,4 @@ def filter_text(text: str, language: str, rules: NonEnglish, alphabet: Alphabet)
         pieces += [text[position:start], BLANK * (end - start)]
         tokens += len(original_token_starts(text[start:end], alphabet))
         position = end
-    return Filtered("".join([*pieces, text[position:]]), blocks=len(blocks), tokens=tokens)
+    return Filtered("".join([*pieces, text[position:]]), tokens=tokens)

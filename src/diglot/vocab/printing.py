@@ -7,12 +7,14 @@ import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s, UInt8s, offsets_of
 from diglot.core.errors import check_choice
+from diglot.core.kernels import kernel
 from diglot.vocab.encoder import Encoded
 from diglot.vocab.encoding import Encoding
 from diglot.vocab.markers import MARKERS, NL, NON_ENGLISH_BLOCK, UNK
-from diglot.vocab.strings import sum_by, take_runs
+from diglot.vocab.strings import frozen, sum_by, take_runs
 
 FORMS = ("tokens", "ids", "json")
+_LINE_FEED, _SPACE = b"\n "
 
 
 class Printer:
@@ -22,7 +24,7 @@ class Printer:
         names = [*map(str, range(len(table)))] if form == "ids" else table
         self._printed = _printed([*names[:NL], "\n", *names[NL + 1 :]])
 
-    def print(self, encoded: Encoded) -> tuple[bytes, dict[str, int]]:
+    def print(self, encoded: Encoded) -> tuple[bytes | memoryview, dict[str, int]]:
         """The lines, and how often they hold each marker that stands for lost text."""
         ids = encoded.by_chunk.ids
         if self._form == "ids":
@@ -35,13 +37,30 @@ class Printer:
             offsets = np.concatenate([offsets, more_offsets[1:] + len(text)])
             text = np.concatenate([text, more_text])
         text, offsets = take_runs(text, offsets, ids)
-        text, _ = take_runs(text, offsets[encoded.by_chunk.offsets], encoded.chunk_ids)
-        return text.tobytes().replace(b" \n", b"\n").removesuffix(b" "), _losses(encoded, ids)
+        lines = _lay_out(frozen(text), offsets[encoded.by_chunk.offsets], encoded.chunk_ids)
+        return lines.data, _losses(encoded, ids)
+
+
+@kernel
+def _lay_out(text: UInt8s, offsets: Int64s, chunk_ids: Int32s) -> UInt8s:
+    """Join the printed chunks, without the space that follows the last token of a line."""
+    size = 0
+    for chunk in chunk_ids:
+        size += offsets[chunk + 1] - offsets[chunk]
+    lines = np.empty(size, np.uint8)
+    size = 0
+    for chunk in chunk_ids:
+        start, stop = offsets[chunk], offsets[chunk + 1]
+        if text[start] == _LINE_FEED and size and lines[size - 1] == _SPACE:
+            size -= 1
+        for i in range(start, stop):
+            lines[size] = text[i]
+            size += 1
+    return lines[: size - 1] if size and lines[size - 1] == _SPACE else lines[:size]
 
 
 def _printed(names: list[str]) -> tuple[UInt8s, Int64s]:
-    # The unknown words can include a blanked block, which is never printed.
-    data = [(name if name == "\n" else f"{name} ").encode(errors="replace") for name in names]
+    data = [(name if name == "\n" else f"{name} ").encode() for name in names]
     lengths = np.fromiter(map(len, data), np.int64, len(data))
     return np.frombuffer(b"".join(data), np.uint8), offsets_of(lengths)
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Bools, Float32s, Float64s, Int32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.vocab.strings import Strings
 from diglot.vocab.table import Table, extend_key, look_up
 
@@ -66,7 +66,7 @@ def cut_by_frequency(runs: Strings, bonuses: Float64s, costs: Costs, cuts: Bools
     return totals
 
 
-@inline_kernel
+@bare_kernel
 def _fill_lattice(letters: Int32s, bonus: float, costs: Costs, lattice: _Lattice) -> None:
     size = len(letters)
     for end in range(size + 1):
@@ -93,7 +93,7 @@ def _fill_lattice(letters: Int32s, bonus: float, costs: Costs, lattice: _Lattice
     _relax(lattice, 0, size, costs.unknown + size * costs.unknown_letter - bonus, AS_WORD)
 
 
-@inline_kernel
+@bare_kernel
 def _relax(lattice: _Lattice, start: int, end: int, cost: float, use: int) -> None:
     if cost < lattice.costs[end]:
         lattice.costs[end], lattice.starts[end], lattice.uses[end] = cost, start, use
@@ -135,7 +135,7 @@ def cut_by_original_score(
             cuts[first + size] = True
 
 
-@inline_kernel
+@bare_kernel
 def _original_score(count: int, length: int) -> float:
     excess = length - MEAN_WORD_LENGTH
     return float(np.log(count + 9) ** 2 / np.log(max(excess, -5 * excess) + 3))

@@ -12,10 +12,9 @@ import xxhash
 
 from diglot.core.arrays import Bools
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name, open_input
+from diglot.core.files import BLOCK_BYTES, PathLike, display_name, open_input
 from diglot.core.progress import counted, log
 
-BLOCK_BYTES = 1 << 22
 MAX_LINE_BYTES = 1 << 26
 
 
@@ -31,15 +30,15 @@ class Document(NamedTuple):
 Source: TypeAlias = PathLike | Iterable[PathLike | Document] | Mapping[str, str]
 
 
-def read_exactly(path: PathLike) -> Iterator[str]:
+def read_exactly(path: PathLike, longest_line: int = MAX_LINE_BYTES) -> Iterator[str]:
     """Yield a UTF-8 file in blocks of whole lines. Unlike `read_blocks`, this changes nothing."""
     line = 1
     with open_input(path) as stream:
         while data := stream.read(BLOCK_BYTES):
             if len(data) == BLOCK_BYTES and not data.endswith(b"\n"):
-                rest = stream.readline(MAX_LINE_BYTES + 1)
-                if len(rest) > MAX_LINE_BYTES:
-                    cause = f"longer than the limit of {MAX_LINE_BYTES:,} bytes"
+                rest = stream.readline(longest_line + 1)
+                if len(rest) > longest_line:
+                    cause = f"longer than the limit of {longest_line:,} bytes"
                     raise InputError.at(display_name(path), line + data.count(b"\n"), cause)
                 data += rest
             try:
@@ -74,6 +73,7 @@ class Tree:
         self._source = source
         self._patterns = [include] if isinstance(include, str) else include
         self._seen: set[tuple[int, int]] = set()
+        self._hidden: list[str] = []
         self.files = 0
         self.skipped: list[str] = []
 
@@ -83,9 +83,13 @@ class Tree:
             any_text |= bool(document.text)
             yield document
         summary = f"{counted(self.files, 'file')} read, {len(self.skipped):,} skipped"
+        if self._hidden:
+            names = ", ".join(sorted(set(self._hidden)))
+            summary += f"; {counted(len(self._hidden), 'folder')} not entered: {names}"
         if not any_text:
             raise InputError(f"found no text: {summary}")
-        log.info(f"{summary}.")
+        if self._seen:
+            log.info(f"{summary}.")
 
     def _documents(self) -> Iterator[Document]:
         source = self._source
@@ -131,7 +135,7 @@ class Tree:
         if folder.is_symlink():
             self._skip(folder, f"{folder}: a link to a folder")
         elif folder.name.startswith(".") or folder.name == "__pycache__":
-            self._skip(folder, f"{folder}: a hidden or cache folder")
+            self._hidden.append(folder.name)
         else:
             return True
         return False

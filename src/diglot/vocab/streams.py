@@ -12,7 +12,10 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.tokens import intern_lines, intern_tokens
 from diglot.vocab.markers import MARKERS, NL
-from diglot.vocab.sources import read_exactly
+from diglot.vocab.sources import MAX_LINE_BYTES, read_exactly
+
+# Whatever encodes must decode, and one byte of text can become `<cc_sep> <upper> <0x61> `.
+_MAX_TOKEN_LINE_BYTES = 32 * MAX_LINE_BYTES
 
 
 class TokenStream(NamedTuple):
@@ -75,7 +78,7 @@ def numbered_blocks(path: PathLike) -> Iterator[tuple[int, str]]:
     A byte-order mark is an editor's doing: one in the encoded text would have been escaped.
     """
     line = 1
-    for block in read_exactly(path):
+    for block in read_exactly(path, _MAX_TOKEN_LINE_BYTES):
         yield line, block.removeprefix("\ufeff") if line == 1 else block
         line += block.count("\n")
 

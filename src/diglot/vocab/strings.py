@@ -1,6 +1,7 @@
-"""Many strings as one array of code points, so that a position is a character's and not a byte's."""
+"""Many strings as one array of code points, so that positions count characters, not bytes."""
 
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -92,7 +93,7 @@ class Strings(NamedTuple):
 
     def texts(self) -> list[str]:
         text, offsets = text_of(self.points), self.offsets.tolist()
-        return [text[start:stop] for start, stop in zip(offsets, offsets[1:], strict=False)]
+        return [text[start:stop] for start, stop in pairwise(offsets)]
 
     def column(self) -> Column:
         """The strings as an Arrow column of UTF-32, for hashing."""

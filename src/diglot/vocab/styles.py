@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s, UInt8s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel
 from diglot.vocab.alphabet import CASELESS, Alphabet
 from diglot.vocab.conventions import (
     BREAK,
@@ -18,7 +18,6 @@ from diglot.vocab.conventions import (
     KEPT,
     NUMBER_LETTER,
     NUMBER_LETTER_IDS,
-    REMOVED,
     SILENT,
     Parts,
 )
@@ -32,7 +31,6 @@ from diglot.vocab.markers import (
     FIRST_BYTE,
     NL,
     NON_ENGLISH,
-    NON_ENGLISH_BLOCK,
     SC_SEP,
     UNSEEN,
     US,
@@ -62,7 +60,7 @@ def add_markers(parts: Parts, spelling: Int32s, alphabet: Alphabet, style: str) 
     return ChunkTokens(rows[: offsets[-1]], offsets)
 
 
-@kernel
+@bare_kernel
 def _write_chunks(
     parts: Parts, spelling: Int32s, kinds: UInt8s, boundaries: bool, rows: Int32s, offsets: Int64s
 ) -> None:
@@ -99,24 +97,22 @@ def _write_chunks(
         offsets[chunk + 1] = count
 
 
-@inline_kernel
+@bare_kernel
 def _token_of(role: int, point: int, spelt: int, boundaries: bool) -> int:
     if role == BREAK:
         return NL
-    if role == REMOVED:
-        return NON_ENGLISH_BLOCK
     if role == JOINT:
         return US if boundaries else US_SEP
     return int(NUMBER_LETTER_IDS[point]) if role == NUMBER_LETTER else spelt
 
 
-@inline_kernel
+@bare_kernel
 def _put(rows: Int32s, count: int, token: int, start: int, end: int) -> int:
     rows[count, 0], rows[count, 1], rows[count, 2] = token, start, end
     return count + 1
 
 
-@inline_kernel
+@bare_kernel
 def _put_bytes(rows: Int32s, count: int, point: int, at: int) -> int:
     """Write a character's UTF-8. Each byte has the character's span."""
     more = int(point >= 0x80) + int(point >= 0x800) + int(point >= 0x10000)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.vocab.strings import Strings, frozen
 
 _MULTIPLIER = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed number
@@ -23,7 +23,7 @@ class Table(NamedTuple):
         return table
 
 
-@inline_kernel
+@bare_kernel
 def _slot_of(table: Table, key: int) -> int:
     mask = len(table.slots) - 1
     slot = (key * _MULTIPLIER >> 32) & mask
@@ -32,7 +32,7 @@ def _slot_of(table: Table, key: int) -> int:
     return slot
 
 
-@inline_kernel
+@bare_kernel
 def look_up(table: Table, key: int) -> int:
     return int(table.slots[_slot_of(table, key)])
 
@@ -43,7 +43,7 @@ def _fill(table: Table) -> None:
         table.slots[_slot_of(table, table.keys[position])] = position
 
 
-@inline_kernel
+@bare_kernel
 def extend_key(key: int, point: int) -> int:
     """The key of a string with one more character. The empty string's is 0."""
     key = (key + point) * _MULTIPLIER
