@@ -133,7 +133,7 @@ def test_a_folder_of_several_languages_needs_a_choice(tmp_path):
     write_mo(tmp_path / "fr.mo", "fr", {"msgid": "Yes", "msgstr": "Oui"})
     (tmp_path / "logo.png").write_bytes(b"\x89PNG")
     assert [pair.target for pair in read_corpus(tmp_path, target_lang="DE")] == ["Ja"]
-    with pytest.raises(InputError, match=r"several target languages \(de, fr\)"):
+    with pytest.raises(InputError, match=r"several target languages \(de-de, fr\)"):
         list(read_corpus(tmp_path))
 
 

@@ -1,48 +1,25 @@
-"""Gettext catalogs."""
+"""What the two forms of a gettext catalog, PO and MO, have in common."""
 
-import struct
-from collections.abc import Iterator
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TypeVar
 
-import polib
+from diglot.corpus.languages import language_named
 
-from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name, open_input
-from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
-
-_MO_BYTE_ORDER = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
+Form = TypeVar("Form")
 
 
-def read_mo(path: PathLike) -> Iterator[Batch]:
-    """An entry's unit is its number in the catalog, and a plural gives two pairs."""
-    name = display_name(path)
-    with open_input(path) as stream:
-        content = stream.read()
-    if content[:4] not in _MO_BYTE_ORDER:
-        raise InputError(f"{name}: not a gettext MO file")
-    try:
-        _check_complete(content)
-        catalog = polib.mofile(content)
-    except (OSError, struct.error, ValueError, IndexError) as error:
-        raise InputError(f"{name}: a damaged MO file: {error}") from error
-    pairs = (
-        Pair(source, target, name, unit=str(number))
-        for number, entry in enumerate(catalog, 1)
-        for source, target in _translations(entry)
-    )
-    return batches_of(pairs, Languages(target=catalog.metadata.get("Language") or None))
+def translations(msgid: str, plural: str | None, forms: Sequence[Form]) -> list[tuple[str, Form]]:
+    """Each source with its form. Japanese has one form for both, and Polish a third, left out."""
+    if plural is None:
+        return [(msgid, forms[0])]
+    return [(msgid, forms[0]), (plural, forms[min(1, len(forms) - 1)])]
 
 
-def _check_complete(content: bytes) -> None:
-    """polib reads the missing end of a file as shorter translations, without a word."""
-    order = _MO_BYTE_ORDER[content[:4]]
-    entries, _, table = struct.unpack_from(f"{order}3I", content, 8)
-    spans = struct.iter_unpack(f"{order}2I", content[table : table + 8 * entries])
-    if any(offset + length > len(content) for length, offset in spans):
-        raise ValueError("its end is cut off")
-
-
-def _translations(entry: polib.MOEntry) -> list[tuple[str, str]]:
-    if not entry.msgid_plural:
-        return [(entry.msgid, entry.msgstr)]
-    forms = entry.msgstr_plural  # Japanese has one form, Polish three
-    return [(entry.msgid, forms[0]), (entry.msgid_plural, forms.get(1, forms[0]))]
+def catalog_language(declared: str | None, name: str) -> str | None:
+    """Older catalogs tell their language only by their place: de.po, or de/LC_MESSAGES/app.mo."""
+    if declared and declared.upper() != "LANGUAGE":
+        return declared
+    path = Path(name)
+    in_locale = path.parent.name == "LC_MESSAGES"
+    return language_named(path.parent.parent.name if in_locale else path.name.partition(".")[0])

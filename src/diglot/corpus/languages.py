@@ -21,6 +21,10 @@ def best_matches(wanted: str, tags: Iterable[str]) -> list[str]:
     return [tag for tag in related if normal_tag(tag) == normal_tag(wanted)] or related
 
 
+def is_undetermined(tag: str | None) -> bool:
+    return primary_language(tag or "") in ("", "und")
+
+
 def language_named(heading: str) -> str | None:
     """The tag that a column heading such as "de_DE" or "German" stands for, if any."""
     tag = normal_tag(heading)

@@ -3,7 +3,7 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ _SEPARATORS = "\t;,|"
 _SEPARATOR_HINT = re.compile(r'"?sep=(.)"?\n', re.IGNORECASE)  # Excel's first line
 _SAMPLE_LINES = 500
 _QUOTED_CELL = re.compile(r'(?<![^\t\n])"((?:[^"\t]|"")*+)"(?=[\t\n])')
+_ALL_QUOTED = re.compile(r'(?:"(?:[^"]++|"")*+"[\t\n]\n*+)++')
+_UNFINISHED_CELL = re.compile(r'"(?:[^"]++|"")*+')
 
 
 class Row(NamedTuple):
@@ -26,7 +28,20 @@ class Row(NamedTuple):
 
     @property
     def is_blank(self) -> bool:
-        return not any(cell.strip() for cell in self.cells)
+        return not any(map(str.strip, self.cells))
+
+
+class Dialect(NamedTuple):
+    separator: str
+    quoted: bool
+
+    def cell(self, text: str, always_quoted: bool) -> str:
+        """Text as a cell. Without quoting, tabs and line breaks can only become spaces."""
+        if not self.quoted:
+            return re.sub("[\t\r\n]", " ", text)
+        if always_quoted or text.startswith(" ") or set(text) & {self.separator, '"', "\n"}:
+            return '"' + text.replace('"', '""') + '"'
+        return text
 
 
 def read_table(
@@ -41,7 +56,7 @@ def read_table(
     the file lacks is left out of the rows.
     """
     name = display_name(path)
-    rows = parse_rows(read_blocks(path, encoding), name, format_suffix(path))
+    _, rows = parse_rows(read_blocks(path, encoding), name, format_suffix(path))
     top = list(islice(rows, HEADER_ROWS))
     if not top:
         raise InputError(f"{name}: the file is empty")
@@ -63,7 +78,9 @@ def column_names(row: Row) -> list[str]:
     return [" ".join(cell.casefold().split()) for cell in row.cells]
 
 
-def rows_under(header: Row, rows: Iterable[Row], name: str) -> Iterator[Row]:
+def rows_under(
+    header: Row, rows: Iterable[Row], name: str, say: Callable[[str], None] = log.info
+) -> Iterator[Row]:
     """The rows after the header. It is said when a title above it is passed over."""
     title_rows = 0
     for row in rows:
@@ -71,7 +88,7 @@ def rows_under(header: Row, rows: Iterable[Row], name: str) -> Iterator[Row]:
             title_rows += not row.is_blank
         elif row.line == header.line:
             if title_rows:
-                log.info(f"{name}: passed over {counted(title_rows, 'row')} above the header.")
+                say(f"{name}: passed over {counted(title_rows, 'row')} above the header.")
         elif row.cells != header.cells:  # files that were joined end to end repeat their header
             yield row
 
@@ -85,7 +102,7 @@ def pick_cells(row: Row, columns: Sequence[int], width: int, name: str) -> list[
     return [row.cells[column] for column in columns]
 
 
-def parse_rows(blocks: Iterator[str], name: str, suffix: str) -> Iterator[Row]:
+def parse_rows(blocks: Iterator[str], name: str, suffix: str) -> tuple[Dialect, Iterator[Row]]:
     """Split the blocks of `read_blocks` into rows. The first block decides how."""
     sample = next(blocks, "")
     if hint := _SEPARATOR_HINT.match(sample):
@@ -93,9 +110,12 @@ def parse_rows(blocks: Iterator[str], name: str, suffix: str) -> Iterator[Row]:
     else:
         separator, first_line = _find_separator(sample, suffix), 1
     lines = (line for block in chain([sample], blocks) for line in block.split("\n")[:-1])
-    if separator == "\t" and not _has_quoted_cells(sample):
-        return (Row(number, line.split("\t")) for number, line in enumerate(lines, first_line))
-    return _quoted_rows(lines, separator, first_line, name)
+    all_quoted = separator == "\t" and _is_all_quoted(sample)
+    if separator == "\t" and not all_quoted and not _has_quoted_cells(sample):
+        rows = (Row(number, line.split("\t")) for number, line in enumerate(lines, first_line))
+        return Dialect(separator, quoted=False), rows
+    may_be_stray = separator == "\t" and not all_quoted
+    return Dialect(separator, True), _quoted_rows(lines, separator, first_line, name, may_be_stray)
 
 
 def _csv_reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
@@ -108,7 +128,7 @@ def _csv_reader(lines: Iterable[str], separator: str, strict: bool) -> Any:
 def _find_separator(sample: str, suffix: str) -> str:
     """The separator that gives the most rows one width, with ties going to the suffix's own."""
     lines = [line for line in sample.split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES] if line.strip()]
-    if sum("\t" in line for line in lines) * 2 >= len(lines):
+    if sum("\t" in line for line in lines) * 2 >= len(lines) or _is_all_quoted(sample):
         return "\t"  # prose is full of commas, but has no tabs
 
     def agreeing_rows(separator: str) -> int:
@@ -116,6 +136,15 @@ def _find_separator(sample: str, suffix: str) -> str:
         return max((rows for width, rows in widths.items() if width > 1), default=0)
 
     return max(";,\t|" if suffix == ".csv" else _SEPARATORS, key=agreeing_rows)
+
+
+def _is_all_quoted(sample: str) -> bool:
+    """Whether tabs divide cells that are all in quotes, so that no quote can be a stray one."""
+    cells = _ALL_QUOTED.match(sample)
+    if not cells or '"\t"' not in sample.partition("\n")[0]:
+        return False
+    is_cut = len(sample) > BLOCK_BYTES // 8 and _UNFINISHED_CELL.fullmatch(sample, cells.end())
+    return cells.end() == len(sample) or bool(is_cut)
 
 
 def _has_quoted_cells(sample: str) -> bool:
@@ -135,12 +164,14 @@ def _has_quoted_cells(sample: str) -> bool:
     return needs_quotes or not any(character.isalpha() for character in bare)
 
 
-def _quoted_rows(lines: Iterable[str], separator: str, first_line: int, name: str) -> Iterator[Row]:
+def _quoted_rows(
+    lines: Iterable[str], separator: str, first_line: int, name: str, may_be_stray: bool
+) -> Iterator[Row]:
     reader = _csv_reader(lines, separator, strict=True)
     line = first_line
     try:
         for cells in reader:
-            if separator == "\t" and any("\t" in cell and "\n" in cell for cell in cells):
+            if may_be_stray and any("\t" in cell and "\n" in cell for cell in cells):
                 raise csv.Error("it would take in the next rows")
             yield Row(line, cells)
             line = first_line + reader.line_num

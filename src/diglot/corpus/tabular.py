@@ -1,56 +1,133 @@
 """Segment pairs from a table: which row is the header, and which two columns are meant."""
 
-from collections.abc import Iterator
-from itertools import chain, islice
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import islice, tee
+from typing import NamedTuple
 
 from diglot.core.errors import InputError
-from diglot.core.progress import log
 from diglot.corpus.languages import best_matches, language_named
-from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
-from diglot.corpus.tables import HEADER_ROWS, Row, column_names, pick_cells, rows_under
+from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.tables import HEADER_ROWS, Dialect, Row, column_names, pick_cells, rows_under
+from diglot.corpus.units import EMPTY_ROW, Corrections, Request, Unit
 
-_SOURCE_NAMES = {"source", "src", "source text", "source segment", "original", "msgid"}
+_SOURCE_NAMES = {
+    "source",
+    "src",
+    "source text",
+    "source segment",
+    "source string",
+    "original",
+    "msgid",
+}
 _TARGET_NAMES = {"target", "tgt", "trg", "target text", "target segment", "translation", "msgstr"}
 _ROW_NUMBER_NAMES = {"id", "no", "nr"}  # also the codes of three languages
+_UNIT_NAMES = {"unit", "id", "key", "identifier"}
+_CONTEXT_NAMES = {"context", "msgctxt"}
 
 
-def read_tabular(rows: Iterator[Row], name: str, wanted: Languages) -> Iterator[Batch]:
-    """A blank row gives a pair of two empty sides. A header and a title give none."""
-    top = list(islice(rows, HEADER_ROWS))
-    body: Iterator[Row] = chain(top, rows)
-    header = _header_candidate(top)
-    if header is None:
+class Layout(NamedTuple):
+    """Which columns of a table hold what."""
+
+    source: int
+    target: int
+    header: Row | None = None
+    languages: Languages = Languages()
+    unit: int | None = None
+    context: int | None = None
+
+    def body(self, rows: Iterable[Row], request: Request) -> Iterable[Row]:
+        if not (header := self.header):
+            return rows
+        headings = " and ".join(repr(header.cells[c].strip()) for c in (self.source, self.target))
+        request.say(f"{request.name}: line {header.line} is the header; reading {headings}.")
+        return rows_under(header, rows, request.name, request.say)
+
+    def pair(self, row: Row, name: str) -> Pair:
+        cells = row.cells
+        width = len(self.header.cells) if self.header else self.target + 1
+        source, target = pick_cells(row, (self.source, self.target), width, name)
+        if not self.header:
+            return Pair(source, target, name, row.line)
+        unit, context = (
+            None if column is None or column >= len(cells) else cells[column] or None
+            for column in (self.unit, self.context)
+        )
+        return Pair(source, target, name, row.line, unit, context)
+
+
+def read_tabular(dialect: Dialect, rows: Iterator[Row], request: Request) -> Iterator[Unit]:
+    """With no header, a blank row gives a pair of two empty sides, so that lines stay in step."""
+    top, rows = top_rows(rows)
+    if not (layout := find_layout(top, request)):
         return
-    columns, languages = _named_columns(header, name, wanted)
-    if columns:
-        headings = " and ".join(repr(header.cells[column].strip()) for column in columns)
-        log.info(f"{name}: line {header.line} is the header; reading {headings}.")
-        body, width = rows_under(header, body, name), len(header.cells)
-    else:
-        columns = _unnamed_columns(top, header, name)
-        width = columns[1] + 1
+    for row in layout.body(rows, request):
+        breaks = "".join(row.cells).count("\n") if dialect.quoted else 0
+        span = range(row.line, row.line + breaks + 1)
+        if not row.is_blank:
+            corrected = partial(_corrected, dialect, row, layout.target)
+            yield Unit(span, [layout.pair(row, request.name)], layout.languages, (), corrected)
+        elif layout.header:
+            yield Unit(span, (), skipped=[EMPTY_ROW])
+        else:
+            yield Unit(span, [Pair("", "", request.name, row.line)])
 
-    def pair(row: Row) -> Pair:
-        source, target = ("", "") if row.is_blank else pick_cells(row, columns, width, name)
-        return Pair(source, target, name, row.line)
 
-    yield from batches_of(map(pair, body), languages)
+def _corrected(dialect: Dialect, row: Row, column: int, text: str, corrections: Corrections) -> str:
+    cells = [*row.cells[:column], corrections[0], *row.cells[column + 1 :]]
+    in_quotes = text.startswith('"')
+    return dialect.separator.join(dialect.cell(cell, in_quotes) for cell in cells) + "\n"
+
+
+def top_rows(rows: Iterator[Row]) -> tuple[list[Row], Iterator[Row]]:
+    """The first rows that are not blank, and all rows from the start again."""
+    ahead, rows = tee(rows)
+    return list(islice((row for row in ahead if not row.is_blank), HEADER_ROWS)), rows
+
+
+def find_layout(top: list[Row], request: Request) -> Layout | None:
+    if not top:
+        return None
+    header = _header_candidate(top)
+    if layout := named_layout(header, request):
+        return layout
+    source, target = _unnamed_columns(top, header, request.name)
+    return Layout(source, target)
+
+
+def named_layout(header: Row, request: Request) -> Layout | None:
+    """The columns that a row names, or None if it is no header."""
+    columns, languages = _named_columns(header, request.name, request.wanted)
+    if not columns:
+        return None
+    others = [(c, name) for c, name in enumerate(column_names(header)) if c not in columns]
+    unit, context = (
+        next((column for column, name in others if name in known), None)
+        for known in (_UNIT_NAMES, _CONTEXT_NAMES)
+    )
+    return Layout(columns[0], columns[1], header, languages, unit, context)
+
+
+def has_header(top: list[Row]) -> bool:
+    return bool(top) and _names_columns(_header_candidate(top))
 
 
 def _filled(row: Row) -> list[int]:
     return [column for column, cell in enumerate(row.cells) if cell.strip()]
 
 
-def _header_candidate(top: list[Row]) -> Row | None:
-    """The first row that names its columns outright or, failing that, the first full row."""
-    rows = [row for row in top if not row.is_blank]
-    widest = max((len(_filled(row)) for row in rows), default=0)
-    full = next((row for row in rows if len(_filled(row)) == widest), None)
-    for row in rows:
-        names = set(map(_role, column_names(row)))
-        if row is full or (names & _SOURCE_NAMES and names & _TARGET_NAMES):
-            return row
-    return None
+def _header_candidate(top: list[Row]) -> Row:
+    """The first row that names its columns or, failing that, the first full row."""
+    full = max(top, key=lambda row: len(_filled(row)))
+    return next((row for row in top if row is full or _names_columns(row)), full)
+
+
+def _names_columns(row: Row) -> bool:
+    names = column_names(row)
+    roles = set(map(_role, names))
+    if roles & _SOURCE_NAMES and roles & _TARGET_NAMES:
+        return True
+    return len(set(map(language_named, names)) - {None}) >= 2
 
 
 def _role(heading: str) -> str:
@@ -71,7 +148,9 @@ def _named_columns(header: Row, name: str, wanted: Languages) -> tuple[list[int]
             raise InputError.at(
                 name, header.line, f"which two of {found} are meant? Rename the rest"
             )
-        return sides[0] + sides[1], Languages()
+        source, target = sides[0] + sides[1]
+        noted = (names[column].partition("(")[2].removesuffix(")") for column in (source, target))
+        return [source, target], Languages(*(language_named(n) if n else None for n in noted))
 
     tags = {column: tag for column, heading in enumerate(names) if (tag := language_named(heading))}
     certain = {column: tag for column, tag in tags.items() if tag not in _ROW_NUMBER_NAMES}

@@ -1,0 +1,66 @@
+"""Compiled gettext catalogs."""
+
+import struct
+from collections.abc import Iterator, Mapping
+
+import polib
+
+from diglot.core.errors import InputError
+from diglot.core.files import PathLike, display_name, open_input
+from diglot.corpus.catalogs import catalog_language, translations
+from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.units import Corrections, Unit, sift
+
+_MO_BYTE_ORDER = {b"\xde\x12\x04\x95": "<", b"\x95\x04\x12\xde": ">"}
+
+
+def read_mo(path: PathLike) -> Iterator[Unit]:
+    """An entry's unit is its number in the catalog."""
+    name, catalog = display_name(path), _load(path)
+    languages = Languages(target=catalog_language(catalog.metadata.get("Language"), name))
+    for index, entry in enumerate(catalog):
+        _, pairs, skipped = sift(_pairs(entry, name, index))
+        yield Unit(range(index, index + 1), pairs, languages, skipped)
+
+
+def mo_part(path: PathLike, entries: Mapping[int, Corrections]) -> bytes:
+    """A catalog with the header of `path` and the given ones of its entries."""
+    whole = _load(path)
+    part = polib.MOFile(encoding=whole.encoding)
+    part.metadata = whole.metadata
+    for index, corrections in entries.items():
+        part.append(entry := whole[index])
+        positions, _, _ = sift(_pairs(entry, "", index))
+        for position, target in corrections.items():
+            if entry.msgid_plural:
+                entry.msgstr_plural[min(positions[position], len(entry.msgstr_plural) - 1)] = target
+            else:
+                entry.msgstr = target
+    return bytes(part.to_binary())
+
+
+def _pairs(entry: polib.MOEntry, name: str, index: int) -> list[Pair]:
+    forms = list(entry.msgstr_plural.values()) or [entry.msgstr]
+    sides = translations(entry.msgid, entry.msgid_plural or None, forms)
+    return [Pair(*side, name, None, str(index + 1), entry.msgctxt) for side in sides]
+
+
+def _load(path: PathLike) -> polib.MOFile:
+    with open_input(path) as stream:
+        content = stream.read()
+    if content[:4] not in _MO_BYTE_ORDER:
+        raise InputError(f"{display_name(path)}: not a gettext MO file")
+    try:
+        _check_complete(content)
+        return polib.mofile(content)
+    except (OSError, struct.error, ValueError, IndexError) as error:
+        raise InputError(f"{display_name(path)}: a damaged MO file: {error}") from error
+
+
+def _check_complete(content: bytes) -> None:
+    """polib reads the missing end of a file as shorter translations, without a word."""
+    order = _MO_BYTE_ORDER[content[:4]]
+    entries, _, table = struct.unpack_from(f"{order}3I", content, 8)
+    spans = struct.iter_unpack(f"{order}2I", content[table : table + 8 * entries])
+    if any(offset + length > len(content) for length, offset in spans):
+        raise ValueError("its end is cut off")
