@@ -29,7 +29,7 @@ def test_build_options_reach_the_model(cli, tmp_path):
     assert cli("lm", "build", *files, "-o", tmp_path / "lm", *options, stdin="no!").status == 0
     model = LanguageModel.load(tmp_path / "lm")
     assert (model.smoothing, model.order, model.vocabulary) == ("glm", 3, [",", "no"])
-    assert model.to_bundle().settings["prune"] == [0, 1]
+    assert model._ngrams.to_bundle().settings["prune"] == [0, 1]
 
 
 def test_score(cli, saved):

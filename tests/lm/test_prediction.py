@@ -1,13 +1,15 @@
 from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pytest
 from lm.oracle import best_by_brute_force, random_histories, random_sentences
 
 from diglot import InputError, LanguageModel
-from diglot.lm.lists import TERM
+from diglot.lm.lists import TERM, narrow, weighted_lists
 from diglot.lm.ngrams import freeze
 from diglot.lm.trie import build_peaks, open_cursors, read_next
+from diglot.lm.words import prefix_range
 
 ALGORITHMS = ["threshold", "nra", "scan"]
 PREFIXES = [
@@ -119,6 +121,24 @@ def test_savings_equal_typing_by_hand(model, k, last_word):
     found = model.savings(text, k=k, last_word=last_word)
     assert (found.mean, found.words) == (pytest.approx(np.mean(each)), len(each))
     assert found.oov >= 1
+
+
+@numba.njit
+def _read_all_lists(index, history, first, stop):
+    lists = narrow(index, weighted_lists(index, history), first, stop)
+    cursors, scores = open_cursors(index, lists.terms), np.full(stop - first, lists.constant)
+    for number, term in enumerate(lists.terms):
+        while cursors.states[number].size:
+            entry = read_next(index, cursors, number)
+            scores[index.words[entry] - first] += term.weight * index.alphas[entry]
+    return scores
+
+
+def test_other_kernels_can_read_the_lists(model):
+    ngrams, words = model._ngrams, model._ngrams.vocabulary.words
+    first, stop = prefix_range(words, "a")
+    scores = _read_all_lists(ngrams.index, ngrams.history_ids(["the", "a"]), first, stop)
+    assert scores.tolist() == [model.probability(word, "the a") for word in words[first:stop]]
 
 
 def test_refusals(model):

@@ -1,9 +1,12 @@
 import math
 
+import numpy as np
 import pytest
 from lm.oracle import random_histories
 
 from diglot import InputError, LanguageModel
+from diglot.core.tokens import intern_tokens
+from diglot.lm.training import Recipe, held_out_log10s
 
 
 def test_bulk_scores_equal_single_probabilities(model):
@@ -48,3 +51,35 @@ def test_perplexity_equals_kenlms(shared_data):
     assert (score.tokens, score.oov) == (2_738_770, 16_981)
     assert score.perplexity == pytest.approx(161.4545, rel=1e-6)
     assert score.perplexity_without_oov == pytest.approx(150.3810, rel=1e-6)
+
+
+@pytest.mark.parametrize("smoothing", ["mkn", "glm"])
+def test_a_long_line_is_scored_in_runs(monkeypatch, sentences, smoothing):
+    model = LanguageModel.train(sentences * 2, order=5 + (smoothing == "mkn"), smoothing=smoothing)
+    text = [[word for sentence in sentences[:50] for word in sentence], *sentences[:50]]
+    expected = list(model.score_sentences(text))
+    monkeypatch.setattr("diglot.lm.scoring._RUN_TOKENS", 3)
+    assert list(model.score_sentences(text)) == expected
+
+
+def test_held_out_scores_never_see_their_own_sentence(sentences):
+    garbled = ["zxq", "vvk", "qqj"]
+    text = [garbled, *sentences, garbled]
+    log10s = held_out_log10s(intern_tokens(text), Recipe(order=3), folds=2)
+    each = np.split(log10s, np.cumsum([len(line) + 2 for line in text])[:-1])
+    assert all(line[0] == 0 for line in each)
+    assert each[0][1:-1].max() < -2
+    seen = LanguageModel.train(text, order=3).score_sentence(garbled)
+    assert seen.token_log10_probabilities[2] > -1
+    assert np.median(log10s[log10s < 0]) > -1.5
+
+
+def test_held_out_scores_are_those_of_a_model_of_the_other_folds():
+    log10s = held_out_log10s(intern_tokens([["a", "b"], ["a"], ["a"]]), Recipe(order=3), folds=99)
+    expected = LanguageModel.train(["a", "a"], order=3).score_sentence("a b")
+    assert log10s[1:4].tolist() == expected.token_log10_probabilities
+
+
+def test_held_out_scores_of_a_lone_sentence_are_uniform():
+    log10s = held_out_log10s(intern_tokens([["a"], ["a"]]), Recipe(order=3))
+    assert 10**log10s == pytest.approx([1, 0.5, 0.5] * 2)

@@ -10,19 +10,20 @@ from diglot import InputError, LanguageModel, ModelError
 from diglot.core.store import Bundle, save_bundle
 from diglot.core.tokens import intern_tokens
 from diglot.lm import counting
+from diglot.lm.ngrams import Ngrams
 from diglot.lm.training import Recipe, train_ngrams
 
 SETTINGS = [("mkn", order) for order in range(1, 7)] + [("glm", order) for order in range(2, 6)]
 
 
 def stored(model):
-    return {name: array.tobytes() for name, array in model.to_bundle().arrays.items()}
+    return {name: array.tobytes() for name, array in model._ngrams.to_bundle().arrays.items()}
 
 
 def skips_of(model):
     if model.smoothing == "mkn":
         return None
-    skips = model.to_bundle().arrays["skips"]
+    skips = model._ngrams.to_bundle().arrays["skips"]
 
     def weight(node, skipped):
         pattern = sum(1 << (distance - 1) for distance in node)
@@ -159,14 +160,14 @@ def test_four_lines_build_with_a_notice(caplog, smoothing):
 
 def test_a_saved_model_answers_alike_and_remembers_its_splitting(tmp_path):
     model = LanguageModel.train(["Hello, world!", "Hello, you."], order=3, tokenize=True)
-    save_bundle(Bundle("whole", 1, {}, {}, (model.to_bundle(),)), tmp_path / "whole")
+    save_bundle(Bundle("whole", 1, {}, {}, (model._ngrams.to_bundle(),)), tmp_path / "whole")
     model.save(tmp_path / "alone")
     for loaded in map(LanguageModel.load, [tmp_path / "alone", tmp_path / "whole"]):
         assert (loaded.order, loaded.smoothing) == (3, "mkn")
         assert loaded.predict("Hello,") == model.predict(["Hello", ","])
         assert loaded.score(["Hello, you!"]).oov == 0
     with pytest.raises(ModelError, match="not 'whole'"):
-        LanguageModel.from_bundle(Bundle("whole", 1, {}, {}))
+        Ngrams.from_bundle(Bundle("whole", 1, {}, {}))
 
 
 @pytest.mark.parametrize(

@@ -13,12 +13,12 @@ from diglot.core.files import PathLike, open_output
 from diglot.core.progress import progress
 from diglot.core.shards import map_shards
 from diglot.lm.index import Index
-from diglot.lm.lists import ngram_probabilities
 from diglot.lm.ngrams import Ngrams
-from diglot.lm.scoring import LOG10_OF_ZERO
+from diglot.lm.scoring import LOG10_OF_ZERO, evaluate
 from diglot.lm.words import START
 
 _SHARD_ENTRIES = 1 << 16
+_RUN_ENTRIES = 1 << 9
 
 
 def export_arpa(ngrams: Ngrams, path: PathLike, threads: int | None) -> None:
@@ -52,7 +52,14 @@ def _format_entries(ngrams: Ngrams, table: int, numbers: Array) -> Column:
     index = ngrams.index
     entries = numbers + index.tables["first_entry"][table]
     words = _ngram_words(index, table, entries)
-    probabilities = ngram_probabilities(index, words)
+    runs = np.split(words, range(_RUN_ENTRIES, len(words), _RUN_ENTRIES))
+    # Rows can be scored end to end, since this table sees no further back than a row's start.
+    probabilities = np.concatenate(
+        [
+            evaluate(index, run.ravel()).probabilities[table, table :: table + 1].copy()
+            for run in runs
+        ]
+    )
     probabilities[words[:, -1] == START] = 1.0  # never used; lmplz writes the same
     fields = [_log10_text(np.minimum(probabilities, 1.0))]
     fields.append(_join([ngrams.vocabulary.column.take(column) for column in words.T], " "))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s, offsets_of
+from diglot.core.columns import take
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
 from diglot.core.progress import counted, log
@@ -72,7 +73,7 @@ def _vocabulary_of(unigrams: Section, name: str) -> Vocabulary:
         if MARKERS[marker] not in listed:
             log.warning(f"{name} has no {MARKERS[marker]}, so {meaning} get the probability 0.")
     words = words.filter(~is_marker(words))
-    return with_markers(words.take(spelling_order(words)))
+    return with_markers(take(words, spelling_order(words)))
 
 
 def _renumber(section: Section, vocabulary: Vocabulary, name: str) -> Section:

@@ -3,10 +3,10 @@
 import numpy as np
 
 from diglot.core.arrays import Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 
 
-@inline_kernel
+@bare_kernel
 def push(rows: Int64s, base: int, size: int, key: int, item: int) -> None:
     """Add to the heap of `size` rows that starts at `base`."""
     hole = size
@@ -19,7 +19,7 @@ def push(rows: Int64s, base: int, size: int, key: int, item: int) -> None:
     rows[base + hole, 0], rows[base + hole, 1] = key, item
 
 
-@inline_kernel
+@bare_kernel
 def replace_top(rows: Int64s, base: int, size: int, key: int, item: int) -> None:
     hole = 0
     while 2 * hole + 1 < size:
@@ -35,12 +35,12 @@ def replace_top(rows: Int64s, base: int, size: int, key: int, item: int) -> None
     rows[base + hole, 0], rows[base + hole, 1] = key, item
 
 
-@inline_kernel
+@bare_kernel
 def pop(rows: Int64s, base: int, size: int) -> None:
     replace_top(rows, base, size - 1, rows[base + size - 1, 0], rows[base + size - 1, 1])
 
 
-@inline_kernel
+@bare_kernel
 def _is_above(key: int, item: int, other_key: int, other_item: int) -> bool:
     return (key > other_key) | ((key == other_key) & (item > other_item))
 
@@ -61,7 +61,7 @@ def offer(best: Int64s, size: int, score: float, word: int) -> int:
     return size
 
 
-@inline_kernel
+@bare_kernel
 def worst_score(best: Int64s) -> float:
     return float(np.int64(-best[0, 0]).view(np.float64))
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of
 from diglot.core.errors import InputError
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 
 MAX_ORDER = 6
 MAX_ENTRIES = (1 << 32) - 1
@@ -91,7 +91,7 @@ def lay_out_tables(patterns: Sequence[int], sizes: Sequence[int]) -> Array:
     return tables
 
 
-@inline_kernel
+@bare_kernel
 def lower_bound(words: Int32s, start: int, stop: int, word: int) -> int:
     """The first entry from `start` to `stop` whose word is not below `word`, or `stop`."""
     size = stop - start
@@ -102,7 +102,7 @@ def lower_bound(words: Int32s, start: int, stop: int, word: int) -> int:
     return start
 
 
-@inline_kernel
+@bare_kernel
 def find_word(words: Int32s, start: int, stop: int, word: int) -> int:
     entry = lower_bound(words, start, stop, word)
     return entry if entry < stop and words[entry] == word else ABSENT
@@ -163,7 +163,7 @@ def locate(index: Index, tokens: Int32s) -> tuple[Int64s, Int64s]:
     return contexts, entries
 
 
-@inline_kernel
+@bare_kernel
 def top_table(tables: Array, history_length: int) -> int:
     """The table that keeps as much of a history as the model can."""
     number = len(tables) - 1

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 import numpy as np
 
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, inline_kernel, kernel
 from diglot.lm.heap import drain, offer, worst_score
 from diglot.lm.index import Index, int64
 from diglot.lm.lists import Lists, narrow, weighted_lists, word_probability
@@ -31,7 +31,7 @@ class _Seen(NamedTuple):
     words: Int32s  # by slot
 
 
-@inline_kernel
+@bare_kernel
 def _slot_of(seen: _Seen, count: int, word: int) -> int:
     """The word's slot among the `count` in use. A new word gets slot `count`."""
     slot: int = seen.slots[word - seen.first]
@@ -46,7 +46,7 @@ def _new_seen(first: int, stop: int) -> _Seen:
     return _Seen(first, np.empty(stop - first, np.int32), np.empty(stop - first, np.int32))
 
 
-@inline_kernel
+@bare_kernel
 def _threshold(lists: Lists, states: Array, interpolated: bool) -> float:
     """The most that a word can score if no list has shown it yet."""
     total = lists.constant
@@ -56,7 +56,7 @@ def _threshold(lists: Lists, states: Array, interpolated: bool) -> float:
     return total
 
 
-@inline_kernel
+@bare_kernel
 def _total_size(lists: Lists) -> int:
     total = 0
     for term in lists.terms:
@@ -64,7 +64,7 @@ def _total_size(lists: Lists) -> int:
     return total
 
 
-@inline_kernel
+@bare_kernel
 def _heaviest_list(lists: Lists, states: Array) -> int:
     heaviest, largest_share = 0, -1.0
     for number in range(len(states)):
@@ -139,7 +139,7 @@ def no_random_access_join(
     return drain(best, kept), reads, k * len(lists.terms)
 
 
-@inline_kernel
+@bare_kernel
 def _bounds(lists: Lists, states: Array, alphas: Float32s, slot: int) -> tuple[float, float]:
     lower = upper = lists.constant
     for number in range(len(states)):

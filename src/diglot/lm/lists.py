@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Array, Float64s, Int32s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.lm.index import ABSENT, Index, find_word, int64, locate, lower_bound, top_table
 
 TERM = np.dtype(
@@ -45,7 +45,7 @@ def weighted_lists(index: Index, history: Int32s) -> Lists:
     return Lists(terms[:count], passed_down * uniform_share(index))
 
 
-@inline_kernel
+@bare_kernel
 def uniform_share(index: Index) -> float:
     """What lies below table 0. `<s>` is never predicted, so it has no share."""
     return 1.0 / (index.tables[0].size - 1) if index.interpolated else 0.0
@@ -59,15 +59,20 @@ def narrow(index: Index, lists: Lists, first: int, stop: int) -> Lists:
     for whole in lists.terms:
         term = terms[count]
         term.table, term.weight = whole.table, whole.weight
-        term.start, term.stop = first, stop
-        if whole.table:
-            term.start = lower_bound(index.words, whole.start, whole.stop, first)
-            term.stop = lower_bound(index.words, term.start, whole.stop, stop)
+        term.start = _first_entry(index, whole.start, whole.stop, first)
+        term.stop = _first_entry(index, term.start, whole.stop, stop)
         count += term.start < term.stop
     return Lists(terms[:count], lists.constant)
 
 
-@inline_kernel
+@bare_kernel
+def _first_entry(index: Index, start: int, stop: int, word: int) -> int:
+    """`lower_bound`, knowing that a list has no word twice. With no prefix, little is left."""
+    words_from = index.tables[0].size - word
+    return lower_bound(index.words, max(start, stop - words_from), min(stop, start + word), word)
+
+
+@bare_kernel
 def word_probability(index: Index, lists: Lists, word: int) -> float:
     """Random access, to a word that `narrow` has not left out.
 

@@ -13,7 +13,7 @@ from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import counted, progress
 from diglot.core.shards import map_shards
-from diglot.core.store import Bundle, load_bundle, save_bundle
+from diglot.core.store import load_bundle, save_bundle
 from diglot.core.tokens import Sentences
 from diglot.lm.explain import Explanation, explain_join
 from diglot.lm.explain import Prediction as Prediction
@@ -51,7 +51,6 @@ class LanguageModel:
     def __init__(self, ngrams: Ngrams) -> None:
         """Not for direct use: see `train`, `load` and `import_arpa`."""
         self._ngrams = ngrams
-        self._history_length: int = ngrams.settings["order"] - 1
         self._tokenize: bool = ngrams.settings["tokenize"]
         # No Random Access adds up bounds, which needs a model that adds up its lists.
         self._joins = JOINS if ngrams.index.interpolated else JOINS | {"nra": JOINS["threshold"]}
@@ -91,17 +90,11 @@ class LanguageModel:
 
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":
-        return cls.from_bundle(load_bundle(path, KIND, VERSION))
+        """Map a saved model, or the language model inside a larger one, after verifying it."""
+        return cls(Ngrams.from_bundle(load_bundle(path, KIND, VERSION)))
 
     def save(self, path: PathLike) -> None:
-        save_bundle(self.to_bundle(), path)
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "LanguageModel":
-        return cls(Ngrams.from_bundle(bundle))
-
-    def to_bundle(self) -> Bundle:
-        return self._ngrams.to_bundle()
+        save_bundle(self._ngrams.to_bundle(), path)
 
     @classmethod
     def import_arpa(
@@ -120,7 +113,7 @@ class LanguageModel:
 
     @property
     def order(self) -> int:
-        return self._history_length + 1
+        return self._ngrams.order
 
     @property
     def smoothing(self) -> str:
@@ -152,7 +145,8 @@ class LanguageModel:
         word_id = self._ngrams.vocabulary.ids.get(word, UNK)
         if word_id == START:
             return 0.0
-        ngram = np.array([[*self._history_ids(history), word_id]], np.int32)
+        history_ids = self._ngrams.history_ids(split_sentence(history, self._tokenize))
+        ngram = np.array([[*history_ids, word_id]], np.int32)
         return float(ngram_probabilities(self._ngrams.index, ngram)[0])
 
     def predict(
@@ -168,7 +162,8 @@ class LanguageModel:
             return []
         words = self._ngrams.vocabulary.words
         ranked = join(self._ngrams.index, history_ids, first, stop, k, NO_TRACE)[0]
-        return [Prediction(words[word], probability) for word, probability in ranked]
+        new = tuple.__new__  # in half the time of `Prediction(...)`
+        return [new(Prediction, (words[word], probability)) for word, probability in ranked]
 
     def explain(
         self, history: Sentence = (), prefix: str = "", k: int = 3, *, algorithm: str = "threshold"
@@ -193,7 +188,7 @@ class LanguageModel:
         """`score_sentences` for one sentence."""
         words = list(split_sentence(sentence, self._tokenize))
         first, stop = words[:1] == [MARKERS[START]], len(words) - (words[-1:] == [MARKERS[END]])
-        tokens = np.array([START, *self._word_ids(words[first:stop]), END], np.int32)
+        tokens = np.array([START, *self._ngrams.word_ids(words[first:stop]), END], np.int32)
         return one_sentence_score(self._ngrams.index, tokens)
 
     def savings(
@@ -227,20 +222,8 @@ class LanguageModel:
     ) -> tuple[Callable[..., Answer], Int32s, int, int, int]:
         check_choice("algorithm", algorithm, self._joins)
         first, stop = prefix_range(self._ngrams.vocabulary.words, prefix)
-        history_ids = np.array(self._history_ids(history), np.int32)
+        history_ids = self._ngrams.history_ids(split_sentence(history, self._tokenize))
         return self._joins[algorithm], history_ids, first, stop, min(_check_k(k), stop - first)
-
-    def _history_ids(self, history: Sentence) -> list[int]:
-        """The part of the history that the model can see."""
-        words = split_sentence(history, self._tokenize)
-        first = 1 if len(words) and words[0] == MARKERS[START] else 0
-        if len(words) - first >= self._history_length:
-            return self._word_ids(words[len(words) - self._history_length :])
-        return [START, *self._word_ids(words[first:])]
-
-    def _word_ids(self, words: Sequence[str]) -> list[int]:
-        find = self._ngrams.vocabulary.ids.get
-        return [found if (found := find(word, UNK)) >= FIRST_WORD else UNK for word in words]
 
 
 def _check_k(k: int) -> int:

@@ -1,12 +1,16 @@
 """A language model as data, and its stored form."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
+import numpy as np
+
+from diglot.core.arrays import Int32s
 from diglot.core.errors import ModelError
 from diglot.core.store import Bundle
 from diglot.core.tokens import Vocabulary
 from diglot.lm.index import Index, lay_out_tables
+from diglot.lm.words import FIRST_WORD, MARKERS, START, UNK
 
 KIND = "lm"
 VERSION = 1
@@ -24,6 +28,20 @@ class Ngrams:
         self.vocabulary = vocabulary
         self.index = freeze(index)
         self.settings = settings
+        self.order: int = settings["order"]
+
+    def word_ids(self, words: Sequence[str]) -> list[int]:
+        """A literal marker is an unknown word."""
+        find = self.vocabulary.ids.get
+        return [found if (found := find(word, UNK)) >= FIRST_WORD else UNK for word in words]
+
+    def history_ids(self, words: Sequence[str]) -> Int32s:
+        """What the model can see of the sentence so far, as `weighted_lists` takes it."""
+        first = 1 if len(words) and words[0] == MARKERS[START] else 0
+        oldest = len(words) - self.order + 1
+        if oldest >= first:
+            return np.array(self.word_ids(words[oldest:]), np.int32)
+        return np.array([START, *self.word_ids(words[first:])], np.int32)
 
     def to_bundle(self) -> Bundle:
         tables = self.index.tables

@@ -7,7 +7,7 @@ import numpy as np
 
 from diglot.core.arrays import Float64s, Int32s, Int64s, UInt8s
 from diglot.core.columns import column_bytes
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.core.tokens import Sentences
 from diglot.lm.index import Index, int64
 from diglot.lm.joins import threshold_join
@@ -40,8 +40,9 @@ def word_savings(
         is_word[:-1] &= tokens[1:] == END
     positions = np.flatnonzero(is_word)
     sentence_starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
-    history_starts = np.maximum(sentence_starts, positions - (ngrams.settings["order"] - 1))
+    history_starts = np.maximum(sentence_starts, positions - (ngrams.order - 1))
     spellings = _Spellings(*column_bytes(ngrams.vocabulary.column))
+    spellings.text.flags.writeable = False  # as a loaded model's is, so one compilation serves
     k = min(k, len(ngrams.vocabulary))
     savings = _type_words(ngrams.index, spellings, tokens, history_starts, positions, k)
     return savings, int(np.count_nonzero(tokens[positions] == UNK))
@@ -51,36 +52,31 @@ def word_savings(
 def _type_words(
     index: Index, spellings: _Spellings, tokens: Int32s, starts: Int64s, positions: Int64s, k: int
 ) -> Float64s:
-    savings = np.zeros(len(positions))
-    for n, position in enumerate(positions):
-        if tokens[position] != UNK:
-            history = tokens[starts[n] : position]
-            savings[n] = _type_word(index, spellings, history, tokens[position], k)
+    """(L - p) / L, for each word of L characters that first shows after p are typed."""
+    savings, no_trace = np.zeros(len(positions)), np.empty((0, 2))
+    for n in range(len(positions)):
+        word, history = tokens[positions[n]], tokens[starts[n] : positions[n]]
+        if word == UNK:
+            continue
+        first, stop = int64(FIRST_WORD), len(spellings.offsets) - 1
+        length = saved = 0
+        for depth in range(spellings.offsets[word + 1] - spellings.offsets[word]):
+            byte = int64(spellings.text[spellings.offsets[word] + depth])
+            if byte & 0xC0 != 0x80:  # in UTF-8, the start of a character
+                length += 1
+                if saved or stop - first <= k:
+                    saved += 1
+                else:
+                    for shown, _ in threshold_join(index, history, first, stop, k, no_trace)[0]:
+                        saved += shown == word
+            if not saved:
+                first = _first_from(spellings, first, stop, depth, byte)
+                stop = _first_from(spellings, first, stop, depth, byte + 1)
+        savings[n] = saved / length
     return savings
 
 
-@inline_kernel
-def _type_word(index: Index, spellings: _Spellings, history: Int32s, word: int, k: int) -> float:
-    """(L - p) / L, for a word of L characters that first shows after p are typed."""
-    spelling = spellings.text[spellings.offsets[word] : spellings.offsets[word + 1]]
-    first, stop = int64(FIRST_WORD), len(spellings.offsets) - 1
-    no_trace = np.empty((0, 2))
-    length = saved = 0
-    for depth, byte in enumerate(spelling):
-        if byte & 0xC0 != 0x80:  # in UTF-8, the start of a character
-            length += 1
-            if saved or stop - first <= k:
-                saved += 1
-            else:
-                for shown, _ in threshold_join(index, history, first, stop, k, no_trace)[0]:
-                    saved += shown == word
-        if not saved:
-            first = _first_from(spellings, first, stop, depth, int64(byte))
-            stop = _first_from(spellings, first, stop, depth, byte + 1)
-    return saved / length
-
-
-@inline_kernel
+@bare_kernel
 def _first_from(spellings: _Spellings, first: int, stop: int, depth: int, byte: int) -> int:
     """Among words that share `depth` bytes, the first whose next byte is at least `byte`."""
     while first < stop:

@@ -7,15 +7,14 @@ import numpy as np
 
 from diglot.core.arrays import Float64s, Int32s, Int64s
 from diglot.core.kernels import kernel
-from diglot.core.shards import cut_shards
 from diglot.core.tokens import Sentences
-from diglot.lm.index import ABSENT, Index, locate, top_table
+from diglot.lm.index import ABSENT, MAX_ORDER, Index, locate, top_table
 from diglot.lm.lists import uniform_share
 from diglot.lm.words import START, UNK
 
 LOG10_OF_ZERO = -99.0  # as ARPA files write it
 
-_RUN_TOKENS = 1 << 12  # scored at a time, so that the [table, position] arrays stay in cache
+_RUN_TOKENS = 1 << 11  # scored at a time, so that the [table, position] arrays stay in cache
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Recursion(NamedTuple):
 
 @kernel
 def evaluate(index: Index, tokens: Int32s) -> Recursion:
-    """`tokens` is whole sentences, from `encode`."""
+    """`tokens` is from `encode`. If it starts inside a sentence, drop the first order - 1."""
     contexts, entries = locate(index, tokens)
     backoffs, probabilities = np.empty(entries.shape), np.empty(entries.shape)
     mixed = np.full(len(tokens), uniform_share(index))
@@ -96,18 +95,18 @@ def _token_probabilities(index: Index, tokens: Int32s) -> Float64s:
     return probabilities
 
 
-def token_log10s(index: Index, sentences: Sentences) -> Float64s:
-    """log10 P for each token of sentences from `encode`, with 0 for each START."""
-    tokens, offsets = sentences
+def token_log10s(index: Index, tokens: Int32s) -> Float64s:
+    """log10 P for each token from `encode`, with 0 for each START."""
     log10s = np.empty(len(tokens))
-    for first, stop in cut_shards(np.diff(offsets), _RUN_TOKENS):
-        run = slice(offsets[first], offsets[stop])
-        np.log10(_token_probabilities(index, tokens[run]), out=log10s[run])
+    for start in range(0, len(log10s), _RUN_TOKENS):
+        lead, stop = min(start, MAX_ORDER - 1), start + _RUN_TOKENS
+        probabilities = _token_probabilities(index, tokens[start - lead : stop])
+        np.log10(probabilities[lead:], out=log10s[start:stop])
     return log10s
 
 
 def total_score(index: Index, sentences: Sentences) -> Score:
-    log10s, is_known = token_log10s(index, sentences), sentences.ids != UNK
+    log10s, is_known = token_log10s(index, sentences.ids), sentences.ids != UNK
     count = len(sentences.offsets) - 1
     oov = len(log10s) - int(np.count_nonzero(is_known))
     return Score(
@@ -116,7 +115,7 @@ def total_score(index: Index, sentences: Sentences) -> Score:
 
 
 def sentence_scores(index: Index, sentences: Sentences) -> list[SentenceScore]:
-    log10s, (tokens, offsets) = token_log10s(index, sentences), sentences
+    log10s, (tokens, offsets) = token_log10s(index, sentences.ids), sentences
     starts = offsets[:-1]
     totals, oovs = np.add.reduceat(log10s, starts), np.add.reduceat(tokens == UNK, starts)
     each = log10s.tolist()
@@ -125,6 +124,6 @@ def sentence_scores(index: Index, sentences: Sentences) -> list[SentenceScore]:
 
 
 def one_sentence_score(index: Index, tokens: Int32s) -> SentenceScore:
-    log10s = np.log10(_token_probabilities(index, tokens))
+    log10s = token_log10s(index, tokens)
     oov = int(np.count_nonzero(tokens == UNK))
     return SentenceScore(float(log10s.sum()), oov, log10s[1:].tolist())

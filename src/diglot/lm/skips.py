@@ -5,8 +5,7 @@ A table's number is its pattern here, since the model has every pattern.
 
 import numpy as np
 
-from diglot.core.arrays import Float64s
-from diglot.core.tokens import Sentences
+from diglot.core.arrays import Float64s, Int32s
 from diglot.lm.index import Index
 from diglot.lm.scoring import evaluate
 from diglot.lm.words import START, UNK
@@ -27,15 +26,14 @@ def geometric_skips(order: int, base: float) -> Float64s:
     return skips
 
 
-def fit_skips(index: Index, held_out: Sentences) -> Float64s:
-    """The weights under which the known words of `held_out` are likeliest, by EM.
+def fit_skips(index: Index, tokens: Int32s) -> Float64s:
+    """The weights under which the known words of held-out `tokens` are likeliest, by EM.
 
     A word is drawn by walking down from the top table, so a weight's expected count is the
     probability of reaching its table, times that of the word from the lower one. The index's own
     weights are the start and a weak prior, which decides where there is little text.
     """
     prior = skips = index.skips
-    tokens = held_out.ids
     counted = (tokens != START) & (tokens != UNK)
     start = evaluate(index, tokens)
     tops, backoffs = start.tops[counted], start.backoffs.compress(counted, axis=1)

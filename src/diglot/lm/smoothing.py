@@ -105,5 +105,5 @@ def _smooth_piece(
             count = piece.counts[place]
             if count >= 0:
                 output.words[entry] = piece.words[place]
-                output.alphas[entry] = (count - discounts[min(count, 3)]) / total
+                output.alphas[entry] = (count - discounts[min(count, 3)]) / max(total, 1.0)
                 entry += 1

@@ -7,7 +7,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from diglot.core.arrays import Float64s
+from diglot.core.arrays import Bools, Float64s, offsets_of
+from diglot.core.columns import take
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import counted, log, progress
 from diglot.core.shards import map_shards
@@ -16,6 +17,7 @@ from diglot.lm import counting
 from diglot.lm.counting import MAX_TOKENS, Piece, Plan, count_partition, count_words
 from diglot.lm.index import MAX_ORDER, Index, chain_patterns, chain_skips
 from diglot.lm.ngrams import Ngrams, freeze
+from diglot.lm.scoring import token_log10s
 from diglot.lm.skips import PRIOR_BASE, fit_skips, geometric_skips
 from diglot.lm.smoothing import FALLBACK_DISCOUNTS, estimate_discounts, smooth
 from diglot.lm.text import select_sentences
@@ -110,6 +112,26 @@ def train_ngrams(
     return Ngrams(vocabulary, index, asdict(recipe))
 
 
+def held_out_log10s(
+    text: Interned, recipe: Recipe, folds: int = 5, threads: int | None = None
+) -> Float64s:
+    """log10 P of each token of a text, under a model of the text that never saw its sentence.
+
+    The tokens are those of `encode`: START (which gets 0), the words and END of each sentence.
+    Trains once a fold. Copies of a sentence share a fold, or they would vouch for each other.
+    """
+    ids, offsets = text.sentences
+    hashes = np.random.default_rng(0).integers(folds, size=len(text.vocabulary))
+    fold_of = np.diff(offsets_of(hashes[ids])[offsets]) % folds
+    fold_of_token = np.repeat(fold_of, np.diff(offsets) + 2)
+    log10s = np.empty(len(fold_of_token))
+    for fold in np.unique(fold_of):
+        vocabulary, index = _train_without(text, fold_of == fold, recipe, threads)
+        tokens = encode(vocabulary, select_sentences(text, fold_of == fold)).ids
+        log10s[fold_of_token == fold] = token_log10s(index, tokens)
+    return log10s
+
+
 def _number_words(text: Interned, recipe: Recipe) -> tuple[Vocabulary, Sentences]:
     """Choose the vocabulary, and put the text in its ids."""
     words = text.vocabulary.column
@@ -122,7 +144,7 @@ def _number_words(text: Interned, recipe: Recipe) -> tuple[Vocabulary, Sentences
         chosen = chosen[np.sort(commonest)]
     new_ids = np.full(len(words), UNK, np.int32)
     new_ids[chosen] = FIRST_WORD + np.arange(len(chosen))
-    return with_markers(words.take(chosen)), enclose(text.sentences, new_ids)
+    return with_markers(take(words, chosen)), enclose(text.sentences, new_ids)
 
 
 def _count(
@@ -164,14 +186,20 @@ def _fit_on_own_lines(text: Interned, recipe: Recipe, threads: int | None) -> Fl
     if not recipe.fits_skips or recipe.order == 2 or len(offsets) - 1 < step:
         return recipe.unfitted_skips
     is_held_out = np.arange(len(offsets) - 1) % step == step - 1
+    vocabulary, index = _train_without(text, is_held_out, recipe, threads)
+    return _fit(vocabulary, index, select_sentences(text, is_held_out))
+
+
+def _train_without(
+    text: Interned, is_held_out: Bools, recipe: Recipe, threads: int | None
+) -> tuple[Vocabulary, Index]:
     vocabulary, sentences = _number_words(select_sentences(text, ~is_held_out), recipe)
     partitions = _count(sentences, len(vocabulary), recipe, threads)
-    index, _ = _estimate(partitions, recipe, recipe.unfitted_skips, threads)
-    return _fit(vocabulary, index, select_sentences(text, is_held_out))
+    return vocabulary, freeze(_estimate(partitions, recipe, recipe.unfitted_skips, threads)[0])
 
 
 def _fit(vocabulary: Vocabulary, index: Index, held_out: Interned) -> Float64s:
     offsets = held_out.sentences.offsets
     step = max(1, int(offsets[-1]) // _HELD_OUT_TOKENS)
     sample = select_sentences(held_out, np.arange(len(offsets) - 1) % step == 0)
-    return fit_skips(freeze(index), encode(vocabulary, sample))
+    return fit_skips(freeze(index), encode(vocabulary, sample).ids[: 3 * _HELD_OUT_TOKENS])

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Array, Float32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.lm.heap import pop, push
 from diglot.lm.index import Index
 
@@ -48,7 +48,7 @@ def _block_peaks(alphas: Float32s) -> Int64s:
     return peaks
 
 
-@inline_kernel
+@bare_kernel
 def _scan_entries(alphas: Float32s, start: int, stop: int) -> int:
     peak = -1
     for entry in range(start, stop):
@@ -57,7 +57,7 @@ def _scan_entries(alphas: Float32s, start: int, stop: int) -> int:
     return peak
 
 
-@inline_kernel
+@bare_kernel
 def _scan_peaks(peaks: Int64s, start: int, stop: int) -> int:
     peak = -1
     for block in range(start, stop):
@@ -65,7 +65,7 @@ def _scan_peaks(peaks: Int64s, start: int, stop: int) -> int:
     return peak
 
 
-@inline_kernel
+@bare_kernel
 def _whole_blocks(start: int, stop: int) -> tuple[int, int]:
     inner_start = min((start + _FAN - 1) & -_FAN, stop)
     return inner_start, max(stop & -_FAN, inner_start)
@@ -85,12 +85,12 @@ def _range_peak(alphas: Float32s, peaks: Int64s, start: int, stop: int) -> int:
     return peak
 
 
-@inline_kernel
+@bare_kernel
 def _entry_of(peak: int) -> int:
     return _LOW_HALF - (peak & _LOW_HALF)
 
 
-@inline_kernel
+@bare_kernel
 def _add_range(index: Index, cursors: Cursors, number: int, start: int, stop: int) -> None:
     state, heaps = cursors.states[number], cursors.heaps
     if start < stop:
@@ -115,7 +115,7 @@ def open_cursors(index: Index, terms: Array) -> Cursors:
     return cursors
 
 
-@inline_kernel
+@bare_kernel
 def read_next(index: Index, cursors: Cursors, number: int) -> int:
     """The best unread entry of a list that has not run out. Takes logarithmic time."""
     state, heaps = cursors.states[number], cursors.heaps
