@@ -17,7 +17,7 @@ from diglot.corpus.tables import parse_rows
 from diglot.corpus.tabular import read_tabular
 from diglot.corpus.units import Request, Unit
 
-_FORMATS = {
+FORMATS = {
     **dict.fromkeys((".tmx", ".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff", ".xml"), "xml"),
     **dict.fromkeys((".tsv", ".tab", ".csv"), "table"),
     **dict.fromkeys((".jsonl", ".ndjson"), "jsonl"),
@@ -54,7 +54,7 @@ def open_contents(path: PathLike, request: Request, encoding: str) -> Contents:
         raise InputError(
             f"{request.name}: {suffix} files cannot be read; save it as {_SAVE_AS[suffix]}"
         )
-    kind = _FORMATS.get(suffix)
+    kind = FORMATS.get(suffix)
     if kind == "mo":
         from diglot.corpus.mo import read_mo
 
@@ -135,4 +135,4 @@ def _is_corpus_file(file: Path) -> bool:
     if sign := _SIGNS_IN_FOLDER.get(suffix):
         with open_input(file) as stream:
             return bool(sign.search(stream.read(1024).replace(b"\0", b"")))
-    return suffix in _FORMATS and suffix != ".pot"
+    return suffix in FORMATS and suffix != ".pot"

@@ -36,7 +36,11 @@ def mo_part(path: PathLike, entries: Mapping[int, Corrections]) -> bytes:
                 entry.msgstr_plural[min(positions[position], len(entry.msgstr_plural) - 1)] = target
             else:
                 entry.msgstr = target
-    return bytes(part.to_binary())
+    try:
+        return bytes(part.to_binary())
+    except UnicodeEncodeError as error:
+        cause = f"the file's encoding has no {error.object[error.start]!r} for the correction"
+        raise InputError(f"{display_name(path)}: {cause}") from error
 
 
 def _pairs(entry: polib.MOEntry, name: str, index: int) -> list[Pair]:

@@ -1,0 +1,56 @@
+"""`diglot convert`."""
+
+from typing import Annotated
+
+import typer
+
+from diglot.cli.options import CorpusPaths, Encoding, SourceFile, SourceLang, TargetFile, TargetLang
+from diglot.core.errors import InputError
+from diglot.core.progress import counted, log
+
+
+def convert(
+    outputs: Annotated[
+        list[str],
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .tmx, .xlf, .tsv, .jsonl or .txt file. Give it twice for two parallel files.",
+        ),
+    ],
+    paths: CorpusPaths = None,
+    source: SourceFile = None,
+    target: TargetFile = None,
+    format: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help="tmx, xliff, tsv, jsonl or text.",
+            show_default="by the suffix; jsonl for -o -",
+        ),
+    ] = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Write a corpus as TMX, XLIFF, TSV, JSON Lines or parallel text."""
+    from diglot.corpus.reading import read_corpus
+    from diglot.corpus.writing import write_corpus
+
+    if len(outputs) > 2:
+        raise InputError("give -o once, or twice for two parallel files")
+    corpus = read_corpus(
+        *paths or (),
+        source=source,
+        target=target,
+        source_lang=source_lang,
+        target_lang=target_lang,
+        encoding=encoding,
+    )
+    if len(outputs) == 1:
+        written = write_corpus(corpus, outputs[0], format=format)
+    else:
+        written = write_corpus(corpus, source=outputs[0], target=outputs[1], format=format)
+    names = " and ".join("standard output" if output == "-" else output for output in outputs)
+    log.info(f"Wrote {counted(written, 'pair')} to {names}.")
