@@ -2,9 +2,9 @@
 
     python benchmarks/vocab_code_words.py
 
-Needs the apt-get and dpkg of Debian 12. All sources are under permissive licences, and only counts of
-words that several of them use are kept. None is Java, so the JDK stays a fair test of what a
-user's own code adds.
+Needs the apt-get and dpkg of Debian 12. All sources are under permissive licences. A word is kept
+if several of them use it, or if it is English and often written in two. None is Java, so the JDK
+stays a fair test of what a user's own code adds.
 """
 
 import logging

@@ -153,7 +153,8 @@ class _Scorer:
         starts = original_token_starts(document.text, current_alphabet())
         places = np.append(spans[:, 0] - (encoding.ids == CC_END), len(document.text))
         owners = np.maximum(np.searchsorted(starts, places, "right") - 1, 0)
-        return FileEntropy(document.name, starts, np.bincount(owners, bits, len(starts)))
+        by_token = np.bincount(owners, bits, len(starts)).astype(np.float64)
+        return FileEntropy(document.name, starts, by_token)
 
     def _spelling(self, text: str) -> float:
         return float(self._byte_bits[[*text.encode(), _END]].sum())

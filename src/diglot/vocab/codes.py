@@ -43,6 +43,8 @@ def read_codes(path: PathLike, alphabet: Alphabet) -> Merges:
             f"{name}: left out {counted(unusable, 'merge')} of word characters with punctuation, "
             "which a codec always keeps apart"
         )
+    if not pairs:
+        raise InputError(f"{name} holds no merges that a codec can use")
     if version == "0.1" and any(r.endswith(END_OF_WORD) for _, r in pairs):
         _check_lone_end(pairs, name)
     return Merges(pairs, version)

@@ -20,7 +20,9 @@ _RULES = Rules(case=False, numbers=False)
 _BATCH = 50_000
 
 
-def split_identifiers(identifiers: Iterable[str], codec: "Codec | None" = None) -> list[list[str]]:
+def split_identifiers(
+    identifiers: Iterable[str], *, codec: "Codec | None" = None
+) -> list[list[str]]:
     """The words of each identifier, in their own case. Punctuation goes; digits stay together.
 
     A codec adds what it learned of the words in its own code, whatever its settings.

@@ -283,9 +283,9 @@ class _Study:
         self._add_curve("foreign_words", "of those words", x, foreign.cumsum()[x - 1] / x)
         uses = (foreign * counts).cumsum() / counts.cumsum()
         self._add_curve("foreign_words", "of their uses", x, uses[x - 1])
-        x = np.geomspace(0.001, 1, _POINTS)
+        limits = np.geomspace(0.001, 1, _POINTS)
         for kind, shares in self._survey.foreign_shares.items():
-            self._add_curve("foreign", kind, x, (shares > x[:, None]).mean(axis=1))
+            self._add_curve("foreign", kind, limits, (shares > limits[:, None]).mean(axis=1))
 
 
 def _log_spaced(most: int) -> Int64s:

@@ -42,8 +42,8 @@ def stream_of_items(items: Iterable[Any], table: list[str]) -> TokenStream:
         position = int(wrong.argmax())
         cause = f"{numbers[position]} is not an id of this codec, which has 0 to {len(table) - 1}"
         raise InputError(f"{_nth_token(position)}: {cause}")
-    distinct, ids = np.unique(numbers, return_inverse=True)
-    return TokenStream([table[number] for number in distinct.tolist()], ids, _nth_token)
+    distinct, places = np.unique(numbers, return_inverse=True)
+    return TokenStream([table[number] for number in distinct.tolist()], places, _nth_token)
 
 
 def stream_of_lines(text: str, name: str = "", first_line: int = 1) -> TokenStream:
