@@ -40,7 +40,9 @@ def test_score(cli, saved):
     assert total["perplexity"] == expected.perplexity
     assert total["perplexity_without_oov"] == expected.perplexity_without_oov
     assert (total["tokens"], total["oov"]) == (9, 1)
-    assert f"{expected.perplexity:.4f}" in cli("lm", "score", saved, "-", stdin=text).out
+    _, out, err = cli("lm", "score", saved, "-", stdin=text)
+    assert f"{expected.perplexity:.4f}" in out
+    assert "1 blank line in standard input" in err
 
     rows = cli("lm", "score", saved, "-", "--words", stdin=text).out.splitlines()
     assert [len(row.split("\t")) for row in rows] == [5, 2, 5]

@@ -27,6 +27,7 @@ from diglot.lm.text import (
     Text,
     intern_shard,
     name_of,
+    note_blank_lines,
     read_shards,
     read_whole,
     split_sentence,
@@ -173,10 +174,17 @@ class LanguageModel:
 
     def score(self, text: Text, *, threads: int | None = None) -> Score:
         """The log probability and perplexity of a whole text, which is read as a stream."""
+
+        def score_shard(sentences: Sentences) -> tuple[Score, int]:
+            blank_lines = int(np.count_nonzero(np.diff(sentences.offsets) == 2))
+            return total_score(self._ngrams.index, sentences), blank_lines
+
         with progress("Scoring"):
-            scores = list(self._map(lambda s: total_score(self._ngrams.index, s), text, threads))
-        if not scores:
+            shards = list(self._map(score_shard, text, threads))
+        if not shards:
             raise InputError(f"{name_of(text)} has no lines to score")
+        scores, blank_lines = zip(*shards, strict=True)
+        note_blank_lines(sum(blank_lines), text)
         return Score(*map(sum, zip(*map(astuple, scores), strict=True)))
 
     def score_sentences(self, text: Text, *, threads: int | None = None) -> Iterator[SentenceScore]:

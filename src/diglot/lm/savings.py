@@ -1,18 +1,16 @@
 """Keystroke savings: how much of each word a typist is spared by k suggestions."""
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Float64s, Int32s, Int64s, UInt8s
-from diglot.core.columns import column_bytes
+from diglot.core.arrays import Float64s, Int32s, Int64s
 from diglot.core.kernels import bare_kernel, kernel
 from diglot.core.tokens import Sentences
 from diglot.lm.index import Index, int64
 from diglot.lm.joins import threshold_join
 from diglot.lm.ngrams import Ngrams
-from diglot.lm.words import END, FIRST_WORD, START, UNK
+from diglot.lm.words import END, FIRST_WORD, START, UNK, Spellings, spellings_of
 
 
 @dataclass(frozen=True)
@@ -23,11 +21,6 @@ class Savings:
     words: int
     oov: int
     k: int
-
-
-class _Spellings(NamedTuple):
-    text: UInt8s
-    offsets: Int64s
 
 
 def word_savings(
@@ -41,8 +34,7 @@ def word_savings(
     positions = np.flatnonzero(is_word)
     sentence_starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
     history_starts = np.maximum(sentence_starts, positions - (ngrams.order - 1))
-    spellings = _Spellings(*column_bytes(ngrams.vocabulary.column))
-    spellings.text.flags.writeable = False  # as a loaded model's is, so one compilation serves
+    spellings = spellings_of(ngrams.vocabulary)
     k = min(k, len(ngrams.vocabulary))
     savings = _type_words(ngrams.index, spellings, tokens, history_starts, positions, k)
     return savings, int(np.count_nonzero(tokens[positions] == UNK))
@@ -50,7 +42,7 @@ def word_savings(
 
 @kernel
 def _type_words(
-    index: Index, spellings: _Spellings, tokens: Int32s, starts: Int64s, positions: Int64s, k: int
+    index: Index, spellings: Spellings, tokens: Int32s, starts: Int64s, positions: Int64s, k: int
 ) -> Float64s:
     """(L - p) / L, for each word of L characters that first shows after p are typed."""
     savings, no_trace = np.zeros(len(positions)), np.empty((0, 2))
@@ -77,7 +69,7 @@ def _type_words(
 
 
 @bare_kernel
-def _first_from(spellings: _Spellings, first: int, stop: int, depth: int, byte: int) -> int:
+def _first_from(spellings: Spellings, first: int, stop: int, depth: int, byte: int) -> int:
     """Among words that share `depth` bytes, the first whose next byte is at least `byte`."""
     while first < stop:
         middle = (first + stop) >> 1

@@ -39,8 +39,7 @@ def read_whole(text: Text, tokenize: bool, threads: int | None) -> Interned:
     ids, offsets = whole.sentences
     if not len(ids):
         raise InputError(f"{name_of(text)} has no words")
-    if blank := int(np.count_nonzero(offsets[1:] == offsets[:-1])):
-        log.info(f"{counted(blank, 'blank line')} in {name_of(text)}: each is an empty sentence.")
+    note_blank_lines(int(np.count_nonzero(offsets[1:] == offsets[:-1])), text)
     markers = is_marker(whole.vocabulary.column)
     if markers.any() and (literal := int(np.count_nonzero(markers[ids]))):
         log.info(
@@ -48,6 +47,11 @@ def read_whole(text: Text, tokenize: bool, threads: int | None) -> Interned:
             f"{name_of(text)}: each counts as an unknown word."
         )
     return whole
+
+
+def note_blank_lines(count: int, text: Text) -> None:
+    if count:
+        log.info(f"{counted(count, 'blank line')} in {name_of(text)}: each is an empty sentence.")
 
 
 def read_shards(text: Text) -> Iterator[Shard]:

@@ -2,20 +2,34 @@
 
 import sys
 from bisect import bisect_left
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diglot.core.arrays import Bools, Int32s, Int64s
-from diglot.core.columns import Column, column_of, numbers_of
-from diglot.core.kernels import kernel
+from diglot.core.arrays import Bools, Int32s, Int64s, UInt8s
+from diglot.core.columns import Column, column_bytes, column_of, numbers_of
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.core.tokens import Interned, Sentences, Vocabulary
 
 MARKERS = ("<unk>", "<s>", "</s>")
 UNK, START, END, FIRST_WORD = range(4)
 
 _LAST_CHARACTER = chr(sys.maxunicode)
+
+
+class Spellings(NamedTuple):
+    """Word n is the UTF-8 of `text[offsets[n]:offsets[n + 1]]`."""
+
+    text: UInt8s
+    offsets: Int64s
+
+
+def spellings_of(vocabulary: Vocabulary) -> Spellings:
+    text, offsets = column_bytes(vocabulary.column)
+    text.flags.writeable = False  # as a loaded model's is: one array type, so one compilation
+    return Spellings(text, offsets)
 
 
 def is_marker(words: Column) -> Bools:
@@ -43,9 +57,36 @@ def prefix_range(words: list[str], prefix: str) -> tuple[int, int]:
 
 def encode(vocabulary: Vocabulary, text: Interned) -> Sentences:
     """Sentences in a model's ids, each between START and END. A literal marker is unknown."""
-    ids = vocabulary.find(text.vocabulary.column)
-    ids[ids < FIRST_WORD] = UNK
+    ids = np.empty(len(text.vocabulary), np.int32)
+    _find_words(spellings_of(vocabulary), spellings_of(text.vocabulary), ids)
     return enclose(text.sentences, ids)
+
+
+@bare_kernel
+def _find_words(known: Spellings, wanted: Spellings, ids: Int32s) -> None:
+    """By binary search, since hashing a large vocabulary for each shard costs more than scoring."""
+    for word in range(len(ids)):
+        ids[word] = UNK
+        first, stop = FIRST_WORD, len(known.offsets) - 1
+        while first < stop:
+            middle = (first + stop) >> 1
+            order = _compare(known, middle, wanted, word)
+            if order == 0:
+                ids[word] = middle
+                break
+            first, stop = (middle + 1, stop) if order < 0 else (first, middle)
+
+
+@bare_kernel
+def _compare(left: Spellings, left_word: int, right: Spellings, right_word: int) -> int:
+    """Negative if the left word sorts first. UTF-8 bytes sort as their code points do."""
+    here, there = left.offsets[left_word], right.offsets[right_word]
+    length: int = left.offsets[left_word + 1] - here
+    other_length: int = right.offsets[right_word + 1] - there
+    for depth in range(min(length, other_length)):
+        if left.text[here + depth] != right.text[there + depth]:
+            return -1 if left.text[here + depth] < right.text[there + depth] else 1
+    return length - other_length
 
 
 def enclose(sentences: Sentences, new_ids: Int32s) -> Sentences:
