@@ -1,6 +1,7 @@
 """Inline codes: which of them a translation lacks, and where they go when its text changes."""
 
 import re
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from difflib import SequenceMatcher
@@ -42,23 +43,26 @@ def _without(codes: list[Code], others: list[Code], key: Callable[[Code], Hashab
     return left
 
 
-def moved_offsets(offsets: Sequence[int], old: str, new: str) -> list[int]:
-    """Where rising offsets into `old` lie in `new`. Their order stays, and so does any nesting."""
-    if not offsets:
+def moved_offsets(marks: Sequence[tuple[int, bool]], old: str, new: str) -> list[int]:
+    """Where rising offsets into `old` lie in `new`. Their order stays, and so does any nesting.
+
+    A mark is an offset and whether it opens a span. If so, it stays with the word after it.
+    """
+    if not marks:
         return []
     words = [_WORD_OR_SIGN.findall(text) for text in (old, new)]
     before, after = ([0, *accumulate(map(len, side))] for side in words)
-    changes = SequenceMatcher(None, words[0], words[1]).get_opcodes()
-    spans = [(before[i], before[j], after[k], after[m]) for _, i, j, k, m in changes if j > i]
+    changes = SequenceMatcher(str.isspace, words[0], words[1]).get_opcodes()
 
-    def moved(offset: int) -> int:
-        if offset == 0:
-            return 0
-        for start, end, new_start, new_end in spans:
-            if offset < end:
-                return min(new_start + offset - start, new_end)
-            if offset == end < len(old):
-                return new_end
-        return len(new)
+    def moved(offset: int, opens: bool) -> int:
+        if offset in (0, len(old)):
+            return offset and len(new)
+        change, start, end, new_start, new_end = next(
+            change for change in changes if before[change[2]] >= offset + opens
+        )
+        if change == "equal":
+            return after[new_start] + offset - before[start]
+        share = (bisect_left(before, offset) - start) / (end - start)
+        return after[new_start + round(share * (new_end - new_start))]
 
-    return [moved(offset) for offset in offsets]
+    return list(accumulate((moved(*mark) for mark in marks), max))

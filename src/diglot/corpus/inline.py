@@ -143,7 +143,8 @@ def corrected_unit(
     for index in sorted(corrections, key=lambda index: -targets[index].start):
         target, new = targets[index], corrections[index]
         old, marks = _text_and_markup(target)
-        offsets = moved_offsets([offset for offset, _ in marks], old, new)
+        opening = [(at, mark.part == "Start" or _kind(*mark) == "open") for at, mark in marks]
+        offsets = moved_offsets(opening, old, new)
         tags = [_written(*mark) for _, mark in marks]
         content = interleaved(new, list(zip(offsets, tags, strict=True)))
         start = target.start - unit.start

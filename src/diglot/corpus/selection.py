@@ -100,6 +100,6 @@ class Selection:
 def _fits(tag: str, wanted: str, any_region: bool) -> bool:
     if not tag or not wanted:
         return True
-    parts, wanted_parts = set(tag.split("-")), set(wanted.split("-"))
+    parts, wanted_parts = set(tag.split("-")[1:]), set(wanted.split("-")[1:])
     same_region = parts <= wanted_parts or wanted_parts <= parts
     return primary_language(tag) == primary_language(wanted) and (same_region or any_region)

@@ -49,7 +49,9 @@ def read_xlsx(path: PathLike, request: Request) -> Iterator[Unit]:
         if sheet.sheet_state == "visible"
     }
     chosen = [title for title, (top, _) in tables.items() if has_header(top)] or [
-        title for title, (top, _) in tables.items() if any(len(row.cells) > 1 for row in top)
+        title
+        for title, (top, _) in tables.items()
+        if any(sum(map(bool, row.cells)) > 1 for row in top)
     ]
     if not chosen and any(top for top, _ in tables.values()):
         raise InputError(f"{request.name}: no sheet has a source and a target column")
@@ -66,8 +68,6 @@ def read_xlsx(path: PathLike, request: Request) -> Iterator[Unit]:
             continue
         width = max(layout.source, layout.target) + 1
         for row in layout.body(rows, in_sheet):
-            if row.is_blank:
-                continue
             # A cell cannot shift as in a text file, so what stands beside the table is a remark.
             cells = (row.cells + [""] * width)[
                 : len(layout.header.cells) if layout.header else width
@@ -151,7 +151,7 @@ def _rows(sheet: Any, name: str) -> Iterator[Row]:
             return
         if chunk[-1].line > MAX_ROWS:
             raise InputError(f"{name}: a sheet has more rows than the limit of {MAX_ROWS:,}")
-        yield from chunk
+        yield from (row for row in chunk if not row.is_blank)
 
 
 def _text(value: object) -> str:
