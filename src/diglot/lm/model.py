@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
+from functools import cached_property
 from operator import index as as_integer
 from typing import TypeVar
 
@@ -161,7 +162,7 @@ class LanguageModel:
         join, history_ids, first, stop, k = self._query(history, prefix, k, algorithm)
         if not k:
             return []
-        words = self._ngrams.vocabulary.words
+        words = self._words
         ranked = join(self._ngrams.index, history_ids, first, stop, k, NO_TRACE)[0]
         new = tuple.__new__  # in half the time of `Prediction(...)`
         return [new(Prediction, (words[word], probability)) for word, probability in ranked]
@@ -225,11 +226,17 @@ class LanguageModel:
             threads,
         )
 
+    @cached_property
+    def _words(self) -> list[str]:
+        """Spellings by id. The first prediction makes them, and readies the model for the rest."""
+        self._ngrams.page_in()
+        return self._ngrams.vocabulary.words
+
     def _query(
         self, history: Sentence, prefix: str, k: int, algorithm: str
     ) -> tuple[Callable[..., Answer], Int32s, int, int, int]:
         check_choice("algorithm", algorithm, self._joins)
-        first, stop = prefix_range(self._ngrams.vocabulary.words, prefix)
+        first, stop = prefix_range(self._words, prefix)
         history_ids = self._ngrams.history_ids(split_sentence(history, self._tokenize))
         return self._joins[algorithm], history_ids, first, stop, min(_check_k(k), stop - first)
 

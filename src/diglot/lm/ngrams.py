@@ -1,5 +1,6 @@
 """A language model as data, and its stored form."""
 
+import mmap
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -42,6 +43,11 @@ class Ngrams:
         if oldest >= first:
             return np.array(self.word_ids(words[oldest:]), np.int32)
         return np.array([START, *self.word_ids(words[first:])], np.int32)
+
+    def page_in(self) -> None:
+        """Touch every page in order, so that no later query waits for the disk."""
+        for name in _STORED_ARRAYS:
+            getattr(self.index, name).ravel().view(np.uint8)[:: mmap.PAGESIZE].sum()
 
     def to_bundle(self) -> Bundle:
         tables = self.index.tables
