@@ -63,6 +63,10 @@ def test_parallel_files(tmp_path, monkeypatch):
         ("m.tsv", ROWS.replace("\n", "\t\t\r\n")),
         ("m.tsv", "SOURCE\tTarget\n" + ROWS),
         ("m.tsv", "Menus, 2026\n\nen-US\tde_DE\n" + ROWS),
+        ("m.tsv", "Menus\n" + ROWS),
+        ("m.tsv", "Menus\t\n\t\n" + ROWS),
+        ("m.tsv", "Menus\t2026\nsource\ttarget\n\t\n" + ROWS + "\n"),
+        ("m.csv", "Menus;2026\n\nen;de\n" + ROWS.replace("\t", ";")),
         ("m.tsv", "English\tGerman\n" + ROWS),
         ("m.tsv", '"Open the file"\t"Datei öffnen"\n"Yes, please"\t"Ja, bitte"\n'),
         ("m.tsv", 'Open the file\tDatei öffnen\n"Yes, please"\t"Ja, bitte"\n'),
@@ -73,6 +77,11 @@ def test_parallel_files(tmp_path, monkeypatch):
 )
 def test_tables_as_people_save_them(read, name, text):
     assert read(name, text, source_lang="en") == PAIRS
+
+
+def test_first_rows_that_are_no_title_and_no_header(read):
+    expected = [("Untranslated", ""), ("Yes", "Ja"), ("it", "es")]
+    assert read("m.tsv", "Untranslated\t\nYes\tJa\nit\tes\n") == expected
 
 
 def test_another_encoding_is_an_option(read):

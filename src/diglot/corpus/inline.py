@@ -128,7 +128,8 @@ def escaped(text: str) -> str:
 
 def interleaved(text: str, markup: Sequence[tuple[int, str]]) -> str:
     """Text as XML content, with markup put in at rising offsets."""
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for offset, tag in markup:
         parts += escaped(text[done:offset]), tag
         done = offset

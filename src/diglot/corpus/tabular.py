@@ -2,10 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
-from itertools import islice, tee
+from itertools import dropwhile, islice, pairwise, tee
 from typing import NamedTuple
 
 from diglot.core.errors import InputError
+from diglot.core.progress import counted
 from diglot.corpus.languages import best_matches, language_named
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.tables import HEADER_ROWS, Dialect, Row, column_names, pick_cells, rows_under
@@ -24,6 +25,7 @@ _TARGET_NAMES = {"target", "tgt", "trg", "target text", "target segment", "trans
 _ROW_NUMBER_NAMES = {"id", "no", "nr"}  # also the codes of three languages
 _UNIT_NAMES = {"unit", "id", "key", "identifier"}
 _CONTEXT_NAMES = {"context", "msgctxt"}
+_TITLE_ROWS = 5
 
 
 class Layout(NamedTuple):
@@ -35,10 +37,15 @@ class Layout(NamedTuple):
     languages: Languages = Languages()
     unit: int | None = None
     context: int | None = None
+    title_lines: int = 0  # above a table with no header
 
     def body(self, rows: Iterable[Row], request: Request) -> Iterable[Row]:
+        if self.title_lines:
+            request.say(
+                f"{request.name}: passed over a title of {counted(self.title_lines, 'line')}."
+            )
         if not (header := self.header):
-            return rows
+            return dropwhile(lambda row: row.line <= self.title_lines, rows)
         headings = " and ".join(repr(header.cells[c].strip()) for c in (self.source, self.target))
         request.say(f"{request.name}: line {header.line} is the header; reading {headings}.")
         return rows_under(header, rows, request.name, request.say)
@@ -92,7 +99,20 @@ def find_layout(top: list[Row], request: Request) -> Layout | None:
     if layout := named_layout(header, request):
         return layout
     source, target = _unnamed_columns(top, header, request.name)
-    return Layout(source, target)
+    return Layout(source, target, title_lines=_title_lines(top, header))
+
+
+def _title_lines(top: list[Row], first_full: Row) -> int:
+    """What stands above the first full row is a title if it has no separator, or a gap follows."""
+    above = [row for row in top if row.line < first_full.line]
+    if not 0 < len(above) <= _TITLE_ROWS or any(len(_filled(row)) > 1 for row in above):
+        return 0
+    is_title = _is_apart(above[-1], first_full) or all(len(row.cells) == 1 for row in above)
+    return first_full.line - 1 if is_title else 0
+
+
+def _is_apart(upper: Row, lower: Row) -> bool:
+    return lower.line > upper.line + 1 + "".join(upper.cells).count("\n")
 
 
 def named_layout(header: Row, request: Request) -> Layout | None:
@@ -119,15 +139,23 @@ def _filled(row: Row) -> list[int]:
 def _header_candidate(top: list[Row]) -> Row:
     """The first row that names its columns or, failing that, the first full row."""
     full = max(top, key=lambda row: len(_filled(row)))
-    return next((row for row in top if row is full or _names_columns(row)), full)
+    headers = [row for row in top if row.line <= full.line and _names_columns(row)]
+    # A title with a comma in it can look like a full row, but "it" and "es" can be a pair.
+    headers += [
+        row
+        for upper, row in pairwise(top[: _TITLE_ROWS + 1])
+        if _names_sides(row) or (_is_apart(upper, row) and _names_columns(row))
+    ]
+    return headers[0] if headers else full
+
+
+def _names_sides(row: Row) -> bool:
+    roles = set(map(_role, column_names(row)))
+    return bool(roles & _SOURCE_NAMES and roles & _TARGET_NAMES)
 
 
 def _names_columns(row: Row) -> bool:
-    names = column_names(row)
-    roles = set(map(_role, names))
-    if roles & _SOURCE_NAMES and roles & _TARGET_NAMES:
-        return True
-    return len(set(map(language_named, names)) - {None}) >= 2
+    return _names_sides(row) or len(set(map(language_named, column_names(row))) - {None}) >= 2
 
 
 def _role(heading: str) -> str:
