@@ -6,6 +6,7 @@ size and query time by the share of the corpus. Takes about two minutes.
 
 import time
 from collections import defaultdict
+from itertools import product
 
 import numba
 import numpy as np
@@ -18,7 +19,8 @@ from diglot.lm.index import ABSENT, find_word
 from diglot.lm.lists import uniform_share, weighted_lists, word_probability
 
 ALGORITHMS = {"threshold": "Threshold", "nra": "NRA", "scan": "scan"}
-QUERIES = 600
+QUERIES = 300
+ROUNDS = 4
 
 SAVINGS = ("Keystroke savings, k = 1", "order")
 BY_ORDER = ("Median query (µs), k = 3", "order")
@@ -106,31 +108,38 @@ def probability_microseconds(model: LanguageModel, queries: list[list[str]]) -> 
     return times
 
 
+def query_medians(
+    model: LanguageModel, queries: list[list[str]], ks: tuple[int, ...]
+) -> dict[tuple[str, int], float]:
+    """By algorithm and k, the lowest median of a few rounds, each of queries not asked before."""
+    batches = (queries[start : start + QUERIES] for start in range(0, len(queries), QUERIES))
+    medians = defaultdict(list)
+    for _, k, (algorithm, label) in product(range(ROUNDS), ks, ALGORITHMS.items()):
+        times = query_microseconds(model, next(batches), k=k, algorithm=algorithm)
+        medians[label, k].append(np.median(times))
+    return {case: min(rounds) for case, rounds in medians.items()}
+
+
 def compare(smoothing: str, results: Results) -> None:
     name, queries = smoothing.upper(), windows()
     lines = oanc("train").read_text(encoding="utf-8").splitlines()
-
-    def median(model: LanguageModel, **options: object) -> float:
-        queries[:] = queries[QUERIES:] + queries[:QUERIES]  # so that none is in the cache
-        return float(np.median(query_microseconds(model, queries[:QUERIES], **options)))
-
-    for order in range(2, 6):
-        model = LanguageModel.train(oanc("train"), order=order, smoothing=smoothing)
-        results[SAVINGS][name, ""][order] = model.savings(queries, k=1, last_word=True).mean
-        for algorithm, label in ALGORITHMS.items():
-            results[BY_ORDER][name, label][order] = median(model, k=3, algorithm=algorithm)
-        for method, each in probability_microseconds(model, windows()).items():
-            results[PROBABILITY][name, method][order] = each
-    for k in (1, 3, 10, 30, 100):
-        for algorithm, label in ALGORITHMS.items():
-            results[BY_K][name, label][k] = median(model, k=k, algorithm=algorithm)
-    for step in (1, 2, 4, 8, 16):
-        if step > 1:
-            model = LanguageModel.train(lines[::step], smoothing=smoothing)
-        arrays = model._ngrams.to_bundle().arrays.values()
-        results[SIZE][name, ""][1 / step] = sum(array.nbytes for array in arrays) / 1e6
-        for algorithm, label in ALGORITHMS.items():
-            results[BY_SHARE][name, label][1 / step] = median(model, k=3, algorithm=algorithm)
+    for order, step in [(2, 1), (3, 1), (4, 1), (5, 1), (5, 2), (5, 4), (5, 8), (5, 16)]:
+        model = LanguageModel.train(lines[::step], order=order, smoothing=smoothing)
+        ks = (1, 3, 10, 30, 100) if (order, step) == (5, 1) else (3,)
+        for (label, k), median in query_medians(model, queries, ks).items():
+            if len(ks) > 1:
+                results[BY_K][name, label][k] = median
+            if k == 3 and step == 1:
+                results[BY_ORDER][name, label][order] = median
+            if k == 3 and order == 5:
+                results[BY_SHARE][name, label][1 / step] = median
+        if step == 1:
+            results[SAVINGS][name, ""][order] = model.savings(queries, k=1, last_word=True).mean
+            for method, each in probability_microseconds(model, queries).items():
+                results[PROBABILITY][name, method][order] = each
+        if order == 5:
+            arrays = model._ngrams.to_bundle().arrays.values()
+            results[SIZE][name, ""][1 / step] = sum(array.nbytes for array in arrays) / 1e6
 
 
 def tick(x: float) -> str:

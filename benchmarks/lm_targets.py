@@ -5,7 +5,9 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,7 @@ from diglot import LanguageModel
 SMALL = DATA / "lm" / "small.txt"
 RUNS = 3
 SCANS = 100
+TURNS = 5
 
 Rows = Iterator[list[object]]  # what is measured, diglot, KenLM, the target, and whether it holds
 
@@ -60,7 +63,10 @@ def building(folder: Path) -> Rows:
     counting = measure([program("lmplz"), "-o", 5, "-S", "2G", "-T", folder], oanc("train"), arpa)
     packing = measure([program("build_binary"), arpa, folder / "kenlm"])
     arpa.unlink()
-    peer, peer_memory = counting.seconds + packing.seconds, max(counting[2], packing[2])
+    peer, peer_memory = (
+        counting.seconds + packing.seconds,
+        max(counting.megabytes, packing.megabytes),
+    )
     own = measure([*build, oanc("train"), "-o", folder / "mkn"], runs=RUNS)
     speed = peer / own.seconds
     yield [
@@ -116,14 +122,22 @@ def scoring(folder: Path, mkn: LanguageModel, glm: LanguageModel) -> Rows:
 
 def predicting(folder: Path, mkn: LanguageModel, glm: LanguageModel) -> Rows:
     queries = windows()
-    histories = [" ".join(window[:-1]) for window in queries[:SCANS]]
-    for name, lines in (("vocabulary", mkn.vocabulary), ("histories", histories)):
-        (folder / name).write_text("\n".join(lines), encoding="utf-8")
-    scan = ask_module("scan", folder / "kenlm", folder / "vocabulary", folder / "histories")
-    peer = statistics.median(scan["seconds"]) * 1e6
+    (folder / "vocabulary").write_text("\n".join(mkn.vocabulary), encoding="utf-8")
+    scans, agreed, timings = [], 0, defaultdict(list)
+    # The two take turns, so that a change in the machine's speed falls on both.
+    for batch in (queries[turn::TURNS] for turn in range(TURNS)):
+        histories = [" ".join(window[:-1]) for window in batch[: SCANS // TURNS]]
+        (folder / "histories").write_text("\n".join(histories), encoding="utf-8")
+        scan = ask_module("scan", folder / "kenlm", folder / "vocabulary", folder / "histories")
+        scans += scan["seconds"]
+        for model, typed in product((mkn, glm), range(4)):
+            timings[model, typed].append(query_microseconds(model, batch[typed::4], typed, k=3))
+        for history, answer in zip(histories, scan["answers"], strict=True):
+            agreed += [word for word, _ in mkn.predict(history)] == answer
+    peer = statistics.median(scans) * 1e6
     for model, target in ((mkn, 4000), (glm, 500)):
         name = model.smoothing.upper()
-        times = [query_microseconds(model, queries[typed::4], typed, k=3) for typed in range(4)]
+        times = [np.concatenate(timings[model, typed]) for typed in range(4)]
         median = np.median(times[0])
         own = f"{median:.1f} µs ({peer / median:,.0f}× faster)"
         label = f"{name} `predict(k=3)`, median"
@@ -132,9 +146,7 @@ def predicting(folder: Path, mkn: LanguageModel, glm: LanguageModel) -> Rows:
         own = ", ".join(f"{tail:.1f}×" for tail in tails)
         label = "Its 99th percentile over the median, with 0, 1, 2 and 3 characters typed"
         yield [label, own, "", "10×", max(tails) <= 10]
-    answers = ([word for word, _ in mkn.predict(history)] for history in histories)
-    same = sum(own == peer for own, peer in zip(answers, scan["answers"], strict=True))
-    yield ["Queries with the same three words as KenLM's scan", f"{same} of {SCANS}", "", "", None]
+    yield ["Top three words that equal KenLM's scan", f"{agreed} of {SCANS}", "", "", None]
     for model in (mkn, glm):
         mean = model.savings(queries, k=1, last_word=True).mean
         label = f"{model.smoothing.upper()} keystroke savings, k = 1"
