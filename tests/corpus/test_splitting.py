@@ -1,4 +1,6 @@
 import itertools
+import shutil
+import subprocess
 from collections import Counter
 
 import openpyxl
@@ -122,6 +124,17 @@ def test_a_compiled_catalog(tmp_path, sides):
     assert contents(rejected) == [("Open", "Öffnen", "menu", ())]
     assert (len(sides(kept)), dict(sides(kept))["%d files"]) == (3, "Akten")
     assert polib.mofile(str(kept)).metadata["Language"] == "de"
+
+
+@pytest.mark.skipif(not shutil.which("msgfmt"), reason="needs GNU gettext")
+def test_entries_that_only_c_can_read_are_counted(file, tmp_path, caplog):
+    source = file("m.po", PO + '#, c-format\nmsgid "%<PRIu64> B"\nmsgstr "%<PRIu64> Byte"\n')
+    source.write_text(source.read_text().replace('\\"file\\"\\n', "file"))
+    subprocess.run(["msgfmt", source, "-o", tmp_path / "m.mo"], check=True)
+    corpus = read_corpus(tmp_path / "m.mo")
+    assert (len(list(corpus)), corpus.skipped) == (4, {"system-dependent format": 1})
+    split(tmp_path / "m.mo", [True] * 4)
+    assert "neither part has its 1 message" in caplog.text
 
 
 def test_a_workbook_keeps_its_styles_and_other_cells(tmp_path):

@@ -169,6 +169,7 @@ def laughs(depth):
         (lambda: tmx(tu(en="a" * 2**20 + "a", de="b")), "line 2.*longer than the limit"),
         (lambda: tmx(tu(en="<ph/>" * 100_001, de="b")), "larger than the limit"),
         (lambda: tmx(f'<x y="{"z" * 17 * 2**20}"/>'), "larger than the limit"),
+        (lambda: laughs(1).replace('"ha"', '"<hi/>"'), "&e0; holds markup"),
         (lambda: laughs(6), "limit"),
         (lambda: laughs(12), "entities expand past the limit"),
         (lambda: laughs(2000), "more entities are declared than the limit"),

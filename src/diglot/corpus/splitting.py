@@ -16,6 +16,7 @@ from typing import IO, NamedTuple
 
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, format_suffix, open_output
+from diglot.core.progress import counted, log
 from diglot.corpus.cutting import Cutter, LineCutter, XmlCutter
 from diglot.corpus.formats import FORMATS, Contents
 from diglot.corpus.outputs import check_not_input, new_folder
@@ -231,6 +232,10 @@ def _split_mo(
 
     parts: tuple[dict[int, Corrections], ...] = {}, {}
     for unit in units:
+        if not unit.span:
+            lost = counted(len(unit.skipped), "message")
+            log.warning(f"{path}: neither part has its {lost} with formats such as %<PRIu64>")
+            continue
         keep, corrections = judge(unit.pairs)
         parts[not keep][unit.span.start] = corrections
     for output, entries in zip(outputs, parts, strict=True):

@@ -10,7 +10,7 @@ from diglot.core.progress import counted
 from diglot.corpus.languages import best_matches, language_named
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.tables import HEADER_ROWS, Dialect, Row, column_names, pick_cells, rows_under
-from diglot.corpus.units import EMPTY_ROW, Corrections, Request, Unit
+from diglot.corpus.units import EMPTY_ROW, Corrections, Request, Unit, check_length
 
 _SOURCE_NAMES = {
     "source",
@@ -73,7 +73,8 @@ def read_tabular(dialect: Dialect, rows: Iterator[Row], request: Request) -> Ite
         span = range(row.line, row.line + breaks + 1)
         if not row.is_blank:
             corrected = partial(_corrected, dialect, row, layout.target)
-            yield Unit(span, [layout.pair(row, request.name)], layout.languages, (), corrected)
+            check_length(pair := layout.pair(row, request.name))
+            yield Unit(span, [pair], layout.languages, (), corrected)
         elif layout.header:
             yield Unit(span, (), skipped=[EMPTY_ROW])
         else:

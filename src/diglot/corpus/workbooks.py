@@ -18,7 +18,7 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name, open_input
 from diglot.corpus.tables import Row
 from diglot.corpus.tabular import find_layout, has_header, top_rows
-from diglot.corpus.units import Request, Unit
+from diglot.corpus.units import Request, Unit, check_length
 
 MAX_UNPACKED_BYTES = 1 << 30
 MAX_ROWS = 1 << 20  # Excel's own limits
@@ -72,7 +72,7 @@ def read_xlsx(path: PathLike, request: Request) -> Iterator[Unit]:
             cells = (row.cells + [""] * width)[
                 : len(layout.header.cells) if layout.header else width
             ]
-            pair = layout.pair(Row(row.line, cells), request.name)
+            check_length(pair := layout.pair(Row(row.line, cells), request.name))
             if len(chosen) > 1:
                 pair = replace(pair, unit=f"{title}!{pair.unit or row.line}")
             span = range(row.line, row.line + 1)

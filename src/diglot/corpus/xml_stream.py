@@ -104,7 +104,7 @@ class _Builder:
         parser.StartElementHandler = self._start_root
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._text
-        parser.EntityDeclHandler = self._count_entity
+        parser.EntityDeclHandler = self._check_entity
         parser.ExternalEntityRefHandler = self._refuse_external_entity
         parser.SkippedEntityHandler = self._refuse_unknown_entity
 
@@ -161,7 +161,9 @@ class _Builder:
             if self._unit_text > MAX_UNIT_BYTES:
                 raise self._too_large()
 
-    def _count_entity(self, *_declaration: object) -> None:
+    def _check_entity(self, entity: str, is_parameter: bool, value: str | None, *_: object) -> None:
+        if value and "<" in value and not is_parameter:  # its elements would have no offsets
+            raise self.refusal(f"the entity &{entity}; holds markup; only text is supported")
         self._entities += 1
         if self._entities > MAX_ENTITIES:
             raise self.refusal(f"more entities are declared than the limit of {MAX_ENTITIES:,}")
