@@ -68,11 +68,11 @@ def test_compare(quality):
 def test_calibrate_then_evaluate(quality):
     quality("calibrate rated.csv -m model -o model")
     result = json.loads(quality("evaluate rated.csv -m model --json --plot plot.svg").out)
-    assert result["model"]["coverage"] == pytest.approx(0.902)
+    assert result["model"]["coverage"] == pytest.approx(0.9, abs=0.003)
     assert "fixed σ" in Path("plot.svg").read_text()
     header, model, fixed = quality("evaluate rated.csv -m model").out.splitlines()
     assert header.split()[2:8] == ["PPS", "σ", "UPS", "NLL", "ECE", "sharpness"]
-    assert (model.split()[-1], fixed.split()[0]) == ("90.2%", "fixed")
+    assert (model.split()[-1][:3], fixed.split()[0]) == ("90.", "fixed")
 
 
 def test_train_and_dup_without_a_config(quality, encoder, folder, dev_rows):

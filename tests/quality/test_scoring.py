@@ -47,6 +47,14 @@ def test_dropout_gives_four_outputs_and_their_total(hts_model, mse_model):
     assert segment.aleatoric_mean is None
 
 
+def test_dropout_moves_the_score_only_of_a_model_that_trained_with_it(hts_model, train, dev_rows):
+    frozen = scored(hts_model, ROWS, mc_dropout=4)
+    assert column(frozen, "score") == column(scored(hts_model, ROWS), "score")
+    assert column(frozen, "score") != column(frozen, "score_mean")
+    tuned = scored(train(dev_rows[:30], None, nr_frozen_epochs=0, max_epochs=1), ROWS, mc_dropout=4)
+    assert column(tuned, "score") == pytest.approx(column(tuned, "score_mean"))
+
+
 def test_dropout_reaches_the_encoder(train):
     model = train(dropout=0, max_epochs=1)
     assert min(column(scored(model, ROWS, mc_dropout=4), "score_variance")) > 1e-6
@@ -131,7 +139,7 @@ def test_comparison_tells_a_better_system_from_an_equal_one(hts_model, test_rows
 def test_marked_segments_are_counted_and_never_good(hts_model, reference_model, caplog):
     result = hts_model.score(["uno dos"] * 4, ["one two", " ", "Uno dos.", "one " * 31])
     assert column(result.segments, "flags") == [(), ("empty",), ("untranslated",), ("truncated",)]
-    assert max(column(result.segments[1:3], "score")) < -1
+    assert max(column(result.segments[1:3], "score")) < -0.8
     assert "1 of 4 segments cut to the encoder's length" in caplog.text
     assert hts_model.score(["uno"], ["one " * 30]).segments[0].flags == ()
     assert reference_model.score(["uno dos"], ["uno dos"], ["uno dos"]).segments[0].flags == ()

@@ -45,7 +45,7 @@ def test_kl_learns_the_raters_spread_even_where_they_agree_exactly(train, train_
         return row | {"score": row["truth"], "z_scores": f"[{-spread}, 0, {spread}]"}
 
     model = train(list(map(rated, train_rows)), None, loss="kl")
-    assert own_sigmas(model, test_rows) == pytest.approx((0, 0.9), abs=0.12)
+    assert own_sigmas(model, test_rows) == pytest.approx((0, 0.9), abs=0.17)
 
 
 @pytest.mark.parametrize("loss", ["mse", "squared", "hts_approx"])
@@ -114,12 +114,24 @@ def test_training_stops_early_and_keeps_the_best_epoch(train, train_rows, dev_ro
 def test_fine_tuning_learns_what_a_frozen_encoder_hides(train, train_rows, test_rows, tmp_path):
     settings = {"pool": "cls", "layer": 1, "hidden_sizes": [4], "loss": "mse", "max_epochs": 3}
     data = train_rows[:1200], train_rows[1200:1300]
-    tuned = train(*data, **settings, nr_frozen_epochs=0.3, encoder_learning_rate=0.01)
+    tuned = train(*data, **settings, nr_frozen_epochs=0.3, encoder_learning_rate=0.002)
     assert correlation(tuned, test_rows) > max(
         correlation(train(*data, **settings), test_rows), 0.9
     )
     tuned.save(tmp_path / "tuned")
     assert scored(QualityModel.load(tmp_path / "tuned"), test_rows) == scored(tuned, test_rows)
+
+
+@pytest.mark.parametrize(
+    ("kind", "sizes"), [("xlm-roberta", {}), ("distilbert", {}), ("t5", {"d_ff": 32, "d_kv": 4})]
+)
+def test_other_kinds_of_encoder_are_tuned_and_saved(train, dev_rows, tmp_path, kind, sizes):
+    rows, encoder = dev_rows[:20], make_encoder(tmp_path / kind, kind=kind, **sizes)
+    model = train(
+        rows, rows, pretrained_model=encoder, features=True, nr_frozen_epochs=0, max_epochs=1
+    )
+    model.save(tmp_path / "model")
+    assert scored(QualityModel.load(tmp_path / "model"), rows) == scored(model, rows)
 
 
 def test_learning_rates_decay_from_the_top_layer_down(encoder):

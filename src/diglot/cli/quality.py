@@ -116,7 +116,7 @@ def compare(
         batch_size=batch_size,
         seed=seed,
     )
-    targets = {to_json, as_json and "-"}
+    targets = {to_json, "-" if as_json else None}
     for target in filter(None, targets):
         _write_json(reports.comparison_summary(comparison), target)
     if "-" not in targets:

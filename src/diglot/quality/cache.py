@@ -82,7 +82,7 @@ class EmbeddingCache:
             ]
         numbers = torch.from_numpy(np.frombuffer(bytearray().join(rows), np.float32))
         sizes = [shape.numel() for shape in self._shapes]
-        parts = numbers.view(len(rows), -1).to(self._encoder.device).split(sizes, 1)
+        parts = torch.split(numbers.view(len(rows), -1).to(self._encoder.device), sizes, 1)
         layers, scalars, unmatched, truncated = parts
         layers = layers.unflatten(1, self._shapes[0])
         return Embedded(layers, scalars, unmatched, truncated[:, 0].bool().cpu())
@@ -90,7 +90,9 @@ class EmbeddingCache:
     def _add(self, segments: list[Segment]) -> None:
         embedded = embed(self._encoder, self._reading, segments, Passes(), None)
         parts = [part.cpu().float().reshape(len(segments), part[0].numel()) for part in embedded]
-        rows = zip(map(_key, segments), map(memoryview, torch.cat(parts, 1).numpy()), strict=True)
+        rows = zip(
+            map(_key, segments), (row.data for row in torch.cat(parts, 1).numpy()), strict=True
+        )
         with self._guarded(), self._table:
             self._table.executemany("INSERT OR IGNORE INTO rows VALUES (?, ?)", rows)
 

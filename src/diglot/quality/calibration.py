@@ -42,7 +42,8 @@ class ErrorShape:
         else:
             shares = np.arange(len(self.ratios) + 1) / (len(self.ratios) + 1)
             tail = (1 - np.interp(np.abs(distances), np.append(0, self.ratios), shares)) / 2
-        return np.where(distances < 0, tail, 1 - tail)
+        chances: Float64s = np.where(distances < 0, tail, 1 - tail)
+        return chances
 
     @staticmethod
     def _rank(level: float, count: int) -> int:

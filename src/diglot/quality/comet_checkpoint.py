@@ -39,7 +39,7 @@ class _TagBlindLoader(yaml.SafeLoader):
     """Lightning tags the Python objects in `hparams.yaml`; none of them matters for scoring."""
 
 
-_TagBlindLoader.add_multi_constructor("tag:yaml.org,2002:python/", lambda *_: None)  # type: ignore[no-untyped-call]
+_TagBlindLoader.add_multi_constructor("tag:yaml.org,2002:python/", lambda *_: None)
 
 
 def is_comet(name: str) -> bool:

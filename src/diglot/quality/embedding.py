@@ -49,9 +49,9 @@ class Embedded(NamedTuple):
 
 
 class Passes(NamedTuple):
-    """How to run the encoder. `count` is the number of dropout passes, and 0 means no dropout."""
+    """How to run the encoder. `number` counts dropout passes, and 0 means no dropout."""
 
-    count: int = 0
+    number: int = 0
     seed: int = 0
     batch_size: int | None = None
 
@@ -128,7 +128,7 @@ def _embed_texts(
 ) -> Iterator[_Text]:
     sentences = encoder.tokenize(texts)
     ids = [sentence.encoding.ids for sentence in sentences]
-    if passes.count:
+    if passes.number:
         encoded = [_encode_with_dropout(encoder, reading, row, passes, mix) for row in ids]
     else:
         encoded = _encode(encoder, reading, ids, passes.batch_size, mix)
@@ -148,13 +148,13 @@ def _encode(
     encoder: Encoder, reading: Reading, ids: list[list[int]], size: int | None, mix: Mix | None
 ) -> list[tuple[Tensor, Tensor]]:
     """For each sentence, its pooled layers and the states of its tokens, as one pass."""
-    encoded = {}
+    encoded: dict[int, tuple[Tensor, Tensor]] = {}
     for batch in encoder.batches([len(row) for row in ids], size):
         states, mask = encoder([ids[index] for index in batch])
         matched = [states[layer].detach() for layer in features.match_layers(encoder.depth)]
         tokens = torch.stack(matched, 1) if reading.features else mask.new_empty(len(batch), 0)
         pooled = _pool(states, mask, reading, mix)
-        encoded.update(zip(batch, zip(pooled.split(1), tokens.split(1), strict=True), strict=True))
+        encoded.update(zip(batch, zip(pooled[:, None], tokens[:, None], strict=True), strict=True))
     return [encoded[index] for index in range(len(ids))]
 
 
@@ -163,7 +163,7 @@ def _encode_with_dropout(
 ) -> tuple[Tensor, Tensor]:
     """A sentence's passes are batched together and seeded by the sentence, not by its company."""
     with seeded(encoder.device, passes.seed, ids):
-        copies = _encode(encoder, reading, [ids] * passes.count, None, mix)
+        copies = _encode(encoder, reading, [ids] * passes.number, None, mix)
     layers, tokens = map(torch.cat, zip(*copies, strict=True))
     return layers, tokens
 

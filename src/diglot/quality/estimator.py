@@ -43,6 +43,7 @@ class Estimator:
 class Moments(NamedTuple):
     """For each segment, over all dropout passes and all members of an ensemble."""
 
+    score: Float64s
     mean: Float64s  # of μ
     variance: Float64s  # of μ: the model's doubt
     aleatoric_mean: Float64s  # of σ²: the noise in the labels
@@ -90,7 +91,7 @@ class Network:
 
     def gives_sigma(self, passes: Passes) -> bool:
         learnt = self.scorers().members[0].design.has_sigma
-        return learnt or len(self.estimators) > 1 or passes.count > 0
+        return learnt or len(self.estimators) > 1 or passes.number > 0
 
     def predict(self, segments: Sequence[Segment], passes: Passes, cached: bool = False) -> Moments:
         """`cached` keeps the embeddings on disk, for labelled data that will be read again."""
@@ -98,10 +99,10 @@ class Network:
         table = np.zeros((len(Moments._fields), len(segments)))
         with ExitStack() as stack, torch.no_grad():
             embedder = _Embedder()
-            if cached and not passes.count:
+            if cached and not passes.number:
                 embedder.cache(self.estimators, segments, stack)
             advance = stack.enter_context(progress("Scoring", len(segments)))
-            for window in windows(segments, passes.count):
+            for window in windows(segments, passes.number):
                 embedder.move_to([segments[index] for index in window])
                 table[:, window] = self._predict_window(embedder, passes).numpy()
                 advance(len(window))
@@ -113,15 +114,21 @@ class Network:
             torch.cat(parts, 1).cpu().double() for parts in zip(*samples, strict=True)
         )
         mean, variance = means.mean(1), means.var(1, correction=0)
+        # Dropout in the encoder biases a head that never met it, so such a head scores without.
+        centres = [
+            _sample(member, embedder, passes._replace(number=0), 0) if member.design.frozen else own
+            for member, own in zip(self.members, samples, strict=True)
+        ]
+        score = torch.stack([centre[0].cpu().double().mean(1) for centre in centres]).mean(0)
         noise = sigmas.square()
         sigma = (variance + noise.mean(1)).sqrt()
         if self.dup:
-            embedded = embedder.get(self.dup, passes._replace(count=0))
-            errors, _ = self.dup.head(embedded, mean.float().to(self.dup.encoder.device))
+            embedded = embedder.get(self.dup, passes._replace(number=0))
+            errors, _ = self.dup.head(embedded, score.float().to(self.dup.encoder.device))
             sigma = errors.cpu().double() * sigma_per_error(self.dup.design)
         noise_variance = noise.var(1, correction=0)
         return torch.stack(
-            [mean, variance, noise.mean(1), noise_variance, sigma, truncated.amax(1)]
+            [score, mean, variance, noise.mean(1), noise_variance, sigma, truncated.amax(1)]
         )
 
 
@@ -160,18 +167,18 @@ class _Embedder:
 
 def _sample(member: Estimator, embedder: _Embedder, passes: Passes, number: int) -> list[Tensor]:
     """One member's μ, σ and truncation, each [segments, passes]."""
-    if not passes.count:
+    if not passes.number:
         embedded = embedder.get(member, passes)
         return [part[:, None] for part in (*member.head(embedded), embedded.truncated)]
     outputs = []
     with _dropout_on(member.encoder, member.head):
         embedded = embedder.get(member, passes)
-        rows = zip(*(part.split(passes.count) for part in embedded), strict=True)
+        rows = zip(*(torch.split(part, passes.number) for part in embedded), strict=True)
         for segment, parts in zip(embedder.segments, rows, strict=True):
             with seeded(member.encoder.device, passes.seed, number, segment):
                 outputs.append(member.head(Embedded(*parts)))
     means, sigmas = map(torch.stack, zip(*outputs, strict=True))
-    return [means, sigmas, embedded.truncated.view(-1, passes.count)]
+    return [means, sigmas, embedded.truncated.view(-1, passes.number)]
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import math
 import re
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
@@ -24,7 +24,7 @@ SCALARS = 32 * len(_MATCH_DEPTHS) + 60
 
 class Surface(NamedTuple):
     measures: list[float]
-    items: list[set[object]]
+    items: list[set[Any]]
 
 
 def match_layers(depth: int) -> list[int]:
@@ -94,7 +94,7 @@ def surface_of(text: str, token_ids: Sequence[int]) -> Surface:
         sum(map(math.log1p, token_ids)) / max(len(token_ids), 1),  # rare tokens have high numbers
         float(text[-1:].isalnum()),
     ]
-    items: list[set[object]] = [
+    items: list[set[Any]] = [
         *({lower[i : i + n] for i in range(len(lower) - n + 1)} for n in (2, 4, 6)),
         set(words),
         set(pairwise(words)),

@@ -21,7 +21,7 @@ from diglot.quality.settings import Settings
 from diglot.quality.training import Training
 
 _VALIDATION_SHARE = 0.1
-_MARKED_QUANTILE = 0.02  # of the training scores
+_MARKED_QUANTILE = 0.1  # of the training scores
 
 
 def read_splits(
@@ -77,9 +77,13 @@ def fit_estimators(
     start: Head | None = None,
 ) -> list[Estimator]:
     """Train the members of an ensemble, each with its own seed. `encoder` is left as it is."""
+    if encoder.precision != "float32" and not settings.frozen:
+        raise InputError(f"{encoder.precision} needs a frozen encoder; leave nr_frozen_epochs out")
     design = settings.design()
     if start:
-        design = replace(start.design, loss=design.loss, dropout=design.dropout)
+        design = replace(
+            start.design, loss=design.loss, dropout=design.dropout, frozen=design.frozen
+        )
     design.reading.check_depth(encoder.depth)
     if checkpoints:
         checkpoints.mkdir(exist_ok=True)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import chain, pairwise
 
 import torch
 from torch import Tensor, nn
@@ -22,7 +22,6 @@ ACTIVATIONS = {
 
 _SMALLEST_SIGMA = 1e-3  # in standard deviations of the training scores
 _FARTHEST_FEATURE = 5  # text unlike the training data must not swamp the head
-_UNMATCHED_WEIGHT = 0.3  # brings single tokens' states to the size of pooled ones
 
 
 @dataclass(frozen=True)
@@ -39,6 +38,7 @@ class Design:
     final_activation: str | None
     dropout: float
     embedding_dropout: float
+    frozen: bool  # trained on a frozen encoder, whose dropout it has never met
     predicts_error: bool  # a DUP head: it is given another model's score, and outputs its error
 
     @property
@@ -105,10 +105,12 @@ class Head(nn.Module):
             LayerMix(depth + 1, design.layer_transformation, design.dropout) if mixed else None
         )
         comparisons = (design.sides - 1) * design.reading.features
-        self.scalars = Scaler(comparisons * features.SCALARS)
+        vectors, scalars = 2 * (design.sides + comparisons) * width, comparisons * features.SCALARS
+        self.vectors, self.scalars = Scaler(vectors if scalars else 0), Scaler(scalars)
+        self._vector_weight = math.sqrt(scalars / vectors)  # together, as much as the scalars
         self.prediction = Scaler(1)
         self.target = Scaler(1)
-        size = 2 * design.sides * width + comparisons * (features.SCALARS + 2 * width)
+        size = vectors + scalars
         self.bottleneck = nn.Sequential(*self._layers([size, *design.bottleneck]))
         sizes = [[size, *design.bottleneck][-1] + design.predicts_error, *design.hidden_sizes]
         self.ff = nn.Sequential(*self._layers(sizes), nn.Linear(sizes[-1], 1 + design.has_sigma))
@@ -119,7 +121,9 @@ class Head(nn.Module):
         self, embedded: Embedded, predictions: Tensor | None = None
     ) -> tuple[Tensor, Tensor]:
         """μ and σ, with σ = 0 where the loss learns none. For a DUP head, μ is the error."""
-        vectors = torch.cat([*self._compare(embedded), embedded.unmatched * _UNMATCHED_WEIGHT], 1)
+        vectors = self.join_vectors(embedded)
+        if self.design.reading.features:
+            vectors = self.vectors(vectors) * self._vector_weight
         vectors = functional.dropout(vectors, self.design.embedding_dropout, self.training)
         inputs = self.bottleneck(torch.cat([vectors, self.scalars(embedded.scalars)], 1))
         if self.design.predicts_error and predictions is not None:
@@ -131,13 +135,13 @@ class Head(nn.Module):
         mean = self.final(outputs[:, 0]) * self.target.deviation + self.target.mean
         return mean, positive if self.design.has_sigma else torch.zeros_like(mean)
 
-    def _compare(self, embedded: Embedded) -> list[Tensor]:
+    def join_vectors(self, embedded: Embedded) -> Tensor:
         mix = self.mix if self.design.reading.commutes else None
         sentences = mix(embedded.layers) if mix else embedded.layers[:, :, 0]
         source, translation, *reference = sentences.unbind(1)
         others = [*reference, source]
         contrasts = [(translation * other, (translation - other).abs()) for other in others]
-        return [translation, others[0], *(part for contrast in contrasts for part in contrast)]
+        return torch.cat([translation, others[0], *chain(*contrasts), embedded.unmatched], 1)
 
     def _layers(self, sizes: Sequence[int]) -> list[nn.Module]:
         layers: list[nn.Module] = []

@@ -163,8 +163,10 @@ class QualityModel:
         scoring.report_flags("The rated rows", judged.flags)
         calibration = self._calibration(passes, level, "")
         sigmas = calibration.sigma(judged.moments.sigma) if calibration else None
-        shape = self._record.calibration(passes.count > 0).shape("")
-        return measures.evaluate(rows.scores, judged.moments.mean, sigmas, rows.pairs, shape, level)
+        shape = self._record.calibration(passes.number > 0).shape("")
+        return measures.evaluate(
+            rows.scores, judged.moments.score, sigmas, rows.pairs, shape, level
+        )
 
     @classmethod
     def train(
@@ -190,10 +192,6 @@ class QualityModel:
         validation = (given.validation_data or None) if validation is None else validation
         if data is None:
             raise InputError("there is no training data: name a table, or set train_data")
-        if precision != "float32" and not chosen.frozen:
-            raise InputError(
-                f"{precision} needs a frozen encoder, and nr_frozen_epochs unfreezes it"
-            )
         start = None
         if chosen.load_from_checkpoint:
             start = cls.load(chosen.load_from_checkpoint, device=device, precision=precision)
@@ -273,12 +271,12 @@ class QualityModel:
         if calibration is None and threshold is not None:
             raise InputError("a threshold needs a σ: calibrate the model, or use mc_dropout")
         judged = scoring.judge(self._network, self._record, groups, passes)
-        shape = self._record.calibration(passes.count > 0).shape(pair)
-        sampled = passes.count > 0 or len(self._network.members) > 1
+        shape = self._record.calibration(passes.number > 0).shape(pair)
+        sampled = passes.number > 0 or len(self._network.members) > 1
         precision = self._network.members[0].encoder.precision
         signature = (
             f"diglot:{__version__}|model:{self._name}|precision:{precision}"
-            f"|mc_dropout:{passes.count}|seed:{passes.seed}|lp:{pair or 'any'}|level:{level:g}"
+            f"|mc_dropout:{passes.number}|seed:{passes.seed}|lp:{pair or 'any'}|level:{level:g}"
         )
         results, count = {}, len(groups) // len(systems)
         for place, name in enumerate(systems):
@@ -292,7 +290,7 @@ class QualityModel:
 
     def _calibration(self, passes: Passes, level: float, pair: str) -> Calibration | None:
         """None if there is no σ at all. Says how far the intervals can be trusted."""
-        fitted, dropout = self._record.calibrations, passes.count > 0
+        fitted, dropout = self._record.calibrations, passes.number > 0
         if not fitted and not self._network.gives_sigma(passes):
             log.info("The model has no σ; `diglot quality calibrate` or `dup` gives it one.")
             return None
@@ -313,7 +311,7 @@ class QualityModel:
 
     def _calibrated(self, rows: Labelled, method: str, passes: Passes) -> Self:
         moments = self._judge(rows, passes).moments
-        errors = rows.scores if fitting.has_errors(rows) else rows.scores - moments.mean
+        errors = rows.scores if fitting.has_errors(rows) else rows.scores - moments.score
         calibration = Calibration.fit(errors, moments.sigma, rows.pairs, method)
         log.info(f"Calibrated on {counted(len(rows), 'row')}.")
         if len(rows) < MIN_PAIR_ROWS:
@@ -323,7 +321,7 @@ class QualityModel:
         record = replace(
             self._record,
             pairs=tuple(sorted(set(rows.pairs) - {""})),
-            calibrations={**self._record.calibrations, passes.count > 0: calibration},
+            calibrations={**self._record.calibrations, passes.number > 0: calibration},
         )
         return type(self)(self._network, record, self._name)
 
@@ -337,10 +335,10 @@ class QualityModel:
         """The rows as a DUP head learns from them: this model's scores, and their errors."""
         self._record.warn_if_seen(rows)
         if not fitting.has_errors(rows):
-            scores = self._judge(rows, Passes()).moments.mean
+            scores = self._judge(rows, Passes()).moments.score
             return replace(rows, scores=np.abs(rows.scores - scores), predictions=scores)
         sample = rows.take(range(min(len(rows), _F1_CHECK_ROWS)))
-        gap = np.abs(self._judge(sample, Passes()).moments.mean - sample.predictions).mean()
+        gap = np.abs(self._judge(sample, Passes()).moments.score - sample.predictions).mean()
         if gap > rows.scores.mean() / 4:
             log.warning(f"The column f1 differs from this model's scores by {gap:.3g} on average.")
         return rows

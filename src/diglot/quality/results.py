@@ -11,8 +11,8 @@ from diglot.core.plots import panels
 class SegmentScore:
     """One translation's score. A field is None where the model or the call gives no such thing.
 
-    `flags` may hold "truncated", "empty" and "untranslated". The variances come from dropout passes
-    or an ensemble, and are the model's own: `sigma` is √`total_variance` after calibration.
+    `flags` may hold "truncated", "empty" and "untranslated". The last five fields are taken over
+    dropout passes or an ensemble's members, before any calibration.
     """
 
     score: float
@@ -21,6 +21,7 @@ class SegmentScore:
     high: float | None = None
     chance_below: float | None = None
     flags: tuple[str, ...] = ()
+    score_mean: float | None = None
     score_variance: float | None = None
     aleatoric_mean: float | None = None
     aleatoric_variance: float | None = None

@@ -100,7 +100,7 @@ def judge(
     marks = [_mark(group) for group in groups]
     if record.marked_score is not None:
         marked = np.array([mark is not None for mark in marks])
-        np.minimum(moments.mean, record.marked_score, out=moments.mean, where=marked)
+        np.minimum(moments.score, record.marked_score, out=moments.score, where=marked)
     flags = [
         (*["truncated"] * truncated, *([mark] if mark else []))
         for truncated, mark in zip(moments.truncated.tolist(), marks, strict=True)
@@ -133,14 +133,14 @@ def summarise(
 ) -> QualityScores:
     """`sampled` says whether there were several passes or members to take variances over."""
     moments = judged.moments
-    scores, radii = moments.mean, None if sigmas is None else sigmas * shape.radius(level)
+    scores, radii = moments.score, None if sigmas is None else sigmas * shape.radius(level)
     columns = {"score": scores}
     if sigmas is not None and radii is not None:
         columns |= {"sigma": sigmas, "low": scores - radii, "high": scores + radii}
         if threshold is not None:
             columns["chance_below"] = shape.chance_below((threshold - scores) / sigmas)
     if sampled:
-        columns["score_variance"] = moments.variance
+        columns |= {"score_mean": moments.mean, "score_variance": moments.variance}
         columns["total_variance"] = moments.variance + moments.aleatoric_mean
         if moments.aleatoric_mean.any():
             columns["aleatoric_mean"] = moments.aleatoric_mean

@@ -12,7 +12,7 @@ from diglot.core.errors import InputError, check_choice
 from diglot.quality.embedding import Reading
 from diglot.quality.head import ACTIVATIONS, Design
 
-DEFAULT_ENCODER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 LOSSES = ("mse", "hts", "kl")
 DUP_LOSSES = ("mse", "squared", "hts_approx")
 
@@ -148,6 +148,7 @@ class Settings:
             final_activation=self.final_activation,
             dropout=self.dropout,
             embedding_dropout=self.embedding_dropout,
+            frozen=self.frozen,
             predicts_error=bool(self.feature_size),
         )
 

@@ -103,8 +103,8 @@ def _encoder(part: Bundle, path: PathLike, folder: str | None) -> tuple[Encoder,
 
 def _estimator(part: Bundle, encoder: Encoder, name: str | None) -> Estimator:
     settings: dict[str, Any] = {k: v for k, v in part.settings.items() if k != "encoder"}
-    design = Design(**settings | {"reading": Reading(**settings["reading"])})
-    head = Head(design, encoder.width, encoder.depth)
+    settings["reading"] = Reading(**settings["reading"])
+    head = Head(Design(**settings), encoder.width, encoder.depth)
     head.load_state_dict(_tensors(part.arrays))
     return Estimator(encoder, head, name)
 

@@ -146,6 +146,7 @@ class Training:
         if head.design.reading.features:
             sample = train.segments[:: math.ceil(len(train) / _SCALING_ROWS)]
             parts = [self._embed(head, [sample[i] for i in rows]) for rows in windows(sample)]
+            head.vectors.fit(torch.cat([head.join_vectors(part) for part in parts]))
             head.scalars.fit(torch.cat([part.scalars for part in parts]))
         self._learner.load_state_dict(head.state_dict())
 
