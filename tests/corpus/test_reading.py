@@ -40,6 +40,11 @@ def test_a_line_needs_exactly_one_separator(read, monkeypatch, line, cause):
         read("corpus", "a ||| b\n" * 7 + line)
 
 
+def test_a_stray_tab_makes_no_table_of_joined_lines(read):
+    with pytest.raises(InputError, match=r"line 1: no \|\|\| between"):
+        read("corpus", "a b\nc ||| d\te\nf ||| g\n")
+
+
 def test_parallel_files(tmp_path, monkeypatch):
     monkeypatch.setattr(files, "BLOCK_BYTES", 16)
     source, target = tmp_path / "en", tmp_path / "de"

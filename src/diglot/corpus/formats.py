@@ -95,7 +95,7 @@ def _format_of(sample: str) -> str:
     if SEPARATOR in sample[: 1 << 16].lstrip().partition("\n")[0]:
         return "joined"
     opened = (kind for kind, opening in _OPENINGS.items() if opening.match(sample))
-    return next(opened, "table" if "\t" in sample else "joined")
+    return next(opened, "table" if sample.count("\t") > sample.count(SEPARATOR) else "joined")
 
 
 def _lines(blocks: Iterable[str]) -> Iterator[str]:

@@ -18,6 +18,7 @@ _SOURCE_NAMES = {
     "source text",
     "source segment",
     "source string",
+    "source phrase",
     "original",
     "msgid",
 }

@@ -25,7 +25,7 @@ class Element:
     tag: str  # without the prefix of the root element
     name: str  # as written
     attributes: dict[str, str]
-    parent: "Element | None"
+    parent: "Element | None"  # None inside a finished unit
     line: int
     start: int  # the offset of the start tag
     content: "list[str | Element]"  # empty outside units
@@ -153,6 +153,8 @@ class _Builder:
             if element is self._unit:
                 self.finished.append(element)
                 self._unit = None
+            elif self._unit:
+                element.parent = None  # without a cycle, a unit is freed as soon as it is used
 
     def _text(self, text: str) -> None:
         if self._unit and self._current:
