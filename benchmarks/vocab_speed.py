@@ -10,22 +10,25 @@ import random
 import shutil
 import string
 import sys
+from itertools import starmap
 
-from harness import DIGLOT, measure, print_machine, print_table
+import numpy as np
+from harness import DIGLOT, Cost, measure, print_machine, print_table
 from vocab_data import FOLDER, jdk_folder, joined, peer_command, slice_files
 
 VOCAB = [*DIGLOT, "vocab"]
 CODEC, TOKENS, DECODED = (FOLDER / f"speed.{name}" for name in ("codec", "tokens", "decoded"))
-RUNS = 3
+JOBS = ("learn", "encode")
+ROUNDS = 5
 
 
 def shown(cost):
     return f"{cost.seconds:.2f} s, {cost.megabytes:,.0f} MB"
 
 
-def encode_and_decode(text, runs=1):
-    encoding = measure([*VOCAB, "encode", CODEC, text], stdout=TOKENS, runs=runs)
-    decoding = measure([*VOCAB, "decode", CODEC, TOKENS], stdout=DECODED, runs=runs)
+def encode_and_decode(text):
+    encoding = measure([*VOCAB, "encode", CODEC, text], stdout=TOKENS)
+    decoding = measure([*VOCAB, "decode", CODEC, TOKENS], stdout=DECODED)
     if not filecmp.cmp(text, DECODED, shallow=False):
         sys.exit(f"{text} did not come back exactly")
     return encoding, decoding
@@ -39,14 +42,18 @@ def warm_up():
 def peers():
     text = joined("slice", slice_files())
     megabytes = text.stat().st_size / 1e6
-    learning = measure([*VOCAB, "learn", text, "--language", "java", "-o", CODEC], runs=RUNS)
-    encoding, decoding = encode_and_decode(text, RUNS)
-    costs = {"diglot": (learning, encoding)}
-    for peer in ("sentencepiece", "tiktoken"):
-        costs[peer] = [
-            measure(peer_command(f"{job}_{peer}", text, FOLDER / peer), runs=RUNS)
-            for job in ("learn", "encode")
+    commands = {
+        "diglot": [
+            [*VOCAB, "learn", text, "--language", "java", "-o", CODEC],
+            [*VOCAB, "encode", CODEC, text, "-o", TOKENS],
         ]
+    }
+    for peer in ("sentencepiece", "tiktoken"):
+        commands[peer] = [peer_command(f"{job}_{peer}", text, FOLDER / peer) for job in JOBS]
+    # The tools take turns, so that a machine whose speed drifts favours none.
+    rounds = [[[*map(measure, jobs)] for jobs in commands.values()] for _ in range(ROUNDS)]
+    medians = np.median(rounds, axis=0)
+    costs = {name: [*starmap(Cost, jobs)] for name, jobs in zip(commands, medians, strict=True)}
     print_table(
         [f"{megabytes:.1f} MB", "Learn", "Learn, CPU", "Encode", "MB/s", "MB/s of CPU"],
         [
@@ -55,7 +62,6 @@ def peers():
             for name, (learn, encode) in costs.items()
         ],
     )
-    print(f"diglot decodes in {shown(decoding)}\n")
 
 
 def scale():

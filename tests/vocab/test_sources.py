@@ -50,6 +50,11 @@ def test_a_source_without_text_is_refused(refusal, tmp_path):
     assert "give some text" in refusal("vocab", "learn", "-o", tmp_path / "c")
 
 
+def test_a_text_in_place_of_a_path_gets_a_hint():
+    with pytest.raises(diglot.InputError, match="give texts in a list"):
+        diglot.Codec.train("x = 1\n" * 1000)
+
+
 def test_copies_of_a_file_are_held_out_together():
     assert choose_held_out([5, 1, 9, 1], 0.3).tolist() == [False, True, False, True]
     assert choose_held_out([5, 5], 0.9).tolist() == [False, False]

@@ -100,6 +100,8 @@ class Tree:
                     project = folders.parts[0] if len(folders.parts) > 1 else "."
                     yield Document(str(name), project, check_text(text))
             return
+        if isinstance(source, str) and source != "-" and not os.path.lexists(source):
+            raise InputError(f"{source!r:.200}: no such file or folder; give texts in a list")
         for item in [Path(source)] if isinstance(source, str | os.PathLike) else source:
             if isinstance(item, os.PathLike):
                 yield from self._read_path(Path(item))
