@@ -1,9 +1,9 @@
 """Pairs as TMX 1.4 or XLIFF 1.2, the versions that every tool imports."""
 
 from collections.abc import Callable, Iterable, Iterator
+from importlib.metadata import version
 from xml.sax.saxutils import quoteattr
 
-from diglot import __version__
 from diglot.corpus.inline import NOT_IN_XML, escaped, interleaved
 from diglot.corpus.pairs import Code, Codes, Pair
 
@@ -12,9 +12,10 @@ _DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 
 def tmx_text(pairs: Iterable[Pair], source_lang: str, target_lang: str) -> Iterator[str]:
     source_lang, target_lang = _attribute(source_lang), _attribute(target_lang)
+    made_by = version("diglot")
     yield (
         f'{_DECLARATION}<tmx version="1.4">\n'
-        f'  <header creationtool="diglot" creationtoolversion="{__version__}" segtype="sentence"'
+        f'  <header creationtool="diglot" creationtoolversion="{made_by}" segtype="sentence"'
         f' o-tmf="diglot" adminlang="en" srclang={source_lang} datatype="unknown"/>\n  <body>\n'
     )
     for pair in pairs:
