@@ -10,14 +10,26 @@ from typing import TYPE_CHECKING
 __version__ = "0.1.0"
 
 if TYPE_CHECKING:
+    from diglot.align.aligner import Aligner as Aligner
+    from diglot.align.alignment import Alignment as Alignment
+    from diglot.align.curve import learning_curve as learning_curve
+    from diglot.align.drawing import draw_alignment as draw_alignment
+    from diglot.align.evaluation import alignment_error as alignment_error
+    from diglot.align.link_files import read_links as read_links
+    from diglot.align.symmetrization import symmetrize as symmetrize
     from diglot.core.errors import DiglotError as DiglotError
     from diglot.core.errors import InputError as InputError
     from diglot.core.errors import ModelError as ModelError
+    from diglot.corpus.pairs import Pair as Pair
+    from diglot.corpus.reading import Corpus as Corpus
+    from diglot.corpus.reading import read_corpus as read_corpus
     from diglot.corpus.tokenizer import Token as Token
     from diglot.corpus.tokenizer import tokenize as tokenize
+    from diglot.corpus.writing import write_corpus as write_corpus
     from diglot.lm.model import LanguageModel as LanguageModel
     from diglot.lm.model import Prediction as Prediction
     from diglot.memory.code_entropy import code_entropy as code_entropy
+    from diglot.memory.model import TranslationModel as TranslationModel
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
     from diglot.vocab.identifiers import split_identifiers as split_identifiers
@@ -30,9 +42,18 @@ _HOMES = {
     "ModelError": "core.errors",
     "Corpus": "corpus.reading",
     "read_corpus": "corpus.reading",
+    "write_corpus": "corpus.writing",
     "Pair": "corpus.pairs",
     "Token": "corpus.tokenizer",
     "tokenize": "corpus.tokenizer",
+    "Aligner": "align.aligner",
+    "Alignment": "align.alignment",
+    "alignment_error": "align.evaluation",
+    "draw_alignment": "align.drawing",
+    "learning_curve": "align.curve",
+    "read_links": "align.link_files",
+    "symmetrize": "align.symmetrization",
+    "TranslationModel": "memory.model",
     "LanguageModel": "lm.model",
     "Prediction": "lm.model",
     "Codec": "vocab.codec",

@@ -12,6 +12,8 @@ from diglot.core.arrays import Float32s, Float64s, Int64s
 from diglot.core.kernels import inline_kernel, kernel
 from diglot.core.tokens import Sentences
 
+_TIE = 1e-5  # posteriors this close are equal but for rounding
+
 
 class Decoded(NamedTuple):
     links: Links
@@ -19,9 +21,9 @@ class Decoded(NamedTuple):
     scores: Float32s  # one a pair
 
 
-def best_links(grids: Grids, way: int) -> Links:
+def best_links(grids: Grids, way: int, ties_to_last: bool = True) -> Links:
     """Link each emitted word to its likeliest given word, unless NULL is likelier."""
-    owners, given, emitted = _best(grids)
+    owners, given, emitted = _best(grids, 1 - _TIE if ties_to_last else 1 + _TIE)
     keys = given << 16 | emitted if way == FORWARD else emitted << 16 | given
     return gather_links(len(grids.given), owners, keys)
 
@@ -78,14 +80,14 @@ def _cell(grids: Grids, pair: int, emitted: int, given: int) -> np.float32:
 
 
 @kernel
-def _best(grids: Grids) -> tuple[Int64s, Int64s, Int64s]:
+def _best(grids: Grids, margin: float) -> tuple[Int64s, Int64s, Int64s]:
     found = np.empty((3, grids.emitted.sum()), np.int64)
     size = 0
     for pair in range(len(grids.given)):
         for word in range(grids.emitted[pair]):
             best, highest = -1, _cell(grids, pair, word, -1)
             for position in range(grids.given[pair]):
-                if _cell(grids, pair, word, position) >= highest:  # a tie goes to the last
+                if _cell(grids, pair, word, position) > highest * margin:
                     best, highest = position, _cell(grids, pair, word, position)
             found[0, size], found[1, size], found[2, size] = pair, best, word
             size += best >= 0

@@ -34,13 +34,18 @@ def alignment_error(
 
     Sure links count as possible ones whether or not `possible` repeats them.
     """
+    return score_links(links_from_lists(links), gold_from_lists(sure, possible), average)
+
+
+def gold_from_lists(
+    sure: Iterable[Iterable[Link]], possible: Iterable[Iterable[Link]] | None
+) -> Gold:
     certain = [list(pair) for pair in sure]
     allowed = certain if possible is None else [list(pair) for pair in possible]
     if len(allowed) != len(certain):
         raise InputError(f"sure links for {len(certain)} pairs, but possible for {len(allowed)}")
     either = [[*one, *other] for one, other in zip(certain, allowed, strict=True)]
-    gold = Gold(links_from_lists(certain), links_from_lists(either))
-    return score_links(links_from_lists(links), gold, average)
+    return Gold(links_from_lists(certain), links_from_lists(either))
 
 
 def score_links(links: Links, gold: Gold, average: Average = "corpus") -> AlignmentScore:

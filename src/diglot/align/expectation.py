@@ -13,9 +13,18 @@ from diglot.align.options import FORWARD, REVERSE
 from diglot.align.positions import Positions
 from diglot.align.translation import Factors, TranslationTable
 from diglot.align.words import WHOLE, Forms, Words
-from diglot.core.arrays import Array, Int32s, Int64s
+from diglot.core.arrays import Array, Float32s, Int32s, Int64s
 from diglot.core.kernels import kernel
 from diglot.core.tokens import Sentences
+
+
+class Counting(NamedTuple):
+    """How posteriors become counts."""
+
+    letters: int  # the stem length that pairs are counted at
+    least_share: float  # of a uniform guess; smaller shares of a link are not counted
+    # While both directions are vague, their product is far too small beside the priors.
+    geometric_mean: bool = False
 
 
 class Tally(NamedTuple):
@@ -50,8 +59,7 @@ class Expectation:
     factors: tuple[Factors, Factors]
     positions: dict[int, Positions]
     forms: tuple[Forms, Forms]
-    counted_letters: int
-    least_share: float  # of a uniform guess; smaller shares of a link are not counted
+    counting: Counting
     counter: PairCounter
 
     def new_tally(self) -> Tally:
@@ -69,10 +77,14 @@ class Expectation:
             emitted = 1 - way
             word_ids = self.forms[emitted].ids(WHOLE)
             _count_null(grids[way], shard[emitted], word_ids, tally.null_counts[emitted])
-        ids = self.forms[0].ids(self.counted_letters), self.forms[1].ids(self.counted_letters)
+        letters, least_share, geometric_mean = self.counting
+        ids = self.forms[0].ids(letters), self.forms[1].ids(letters)
         ways = FORWARD in self.positions, REVERSE in self.positions
-        keys, shares = _shares(shard, grids, ways, ids, self.least_share)
-        self.counter.add(PairCounts(keys, shares, shares))
+        keys, shares = _shares(shard, grids, ways, ids, least_share)
+        if geometric_mean and all(ways):
+            np.sqrt(shares, out=shares)
+        counts = (shares * np.float32(ONE)).astype(np.int64)
+        self.counter.add(PairCounts(keys, counts, counts))
 
 
 @kernel
@@ -90,11 +102,11 @@ def _shares(
     ways: tuple[bool, bool],
     ids: tuple[Int32s, Int32s],
     least_share: float,
-) -> tuple[Int64s, Int64s]:
+) -> tuple[Int64s, Float32s]:
     """Each cell's expected link: the product of its posteriors (Liang, Taskar and Klein 2006)."""
     forward, reverse = grids
     keys = np.empty((forward.given * forward.emitted).sum() + 1, np.int64)
-    shares, targets = np.empty_like(keys), np.empty(forward.emitted.max(), np.int64)
+    shares, targets = np.empty(len(keys), np.float32), np.empty(forward.emitted.max(), np.int64)
     size, one = np.uintp(0), np.float32(1)
     for pair in range(len(forward.given)):
         words, other_words = forward.given[pair], forward.emitted[pair]
@@ -109,6 +121,6 @@ def _shares(
             for j in range(other_words):
                 share = forward.cells[np.uintp(column + j * width)] if ways[0] else one
                 share *= reverse.cells[np.uintp(row + j)] if ways[1] else one
-                keys[size], shares[size] = source | targets[np.uintp(j)], share * np.float32(ONE)
+                keys[size], shares[size] = source | targets[np.uintp(j)], share
                 size += np.uintp(share >= least)
     return keys[:size], shares[:size]

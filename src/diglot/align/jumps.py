@@ -14,7 +14,7 @@ import numpy as np
 from diglot.align.counts import ONE
 from diglot.align.grids import Grids, aligned_buffer, row_width
 from diglot.core.arrays import Array, Float32s, Float64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.core.lanes import LANES, load, splat, store, total
 
 BAND = 8
@@ -105,6 +105,11 @@ def _forward_backward(grids: Grids, steps: _Steps, counting: bool, tally: Float6
         aligned_buffer(grids.emitted.max()),
         aligned_buffer(_TAPS * LANES),
     )
+    return _run_pairs(grids, steps, work, counting, tally)
+
+
+@bare_kernel
+def _run_pairs(grids: Grids, steps: _Steps, work: _Work, counting: bool, tally: Float64s) -> float:
     likelihood = 0.0
     for pair in range(len(grids.given)):
         if grids.given[pair]:
@@ -117,7 +122,7 @@ def _forward_backward(grids: Grids, steps: _Steps, counting: bool, tally: Float6
     return likelihood
 
 
-@inline_kernel
+@bare_kernel
 def _convolve(spread: Float32s, lane: int, band: Float32s, sign: int) -> Any:
     """For each state, the sum over jumps of the jump's weight times `spread` a jump away."""
     centre = _MARGIN + lane
@@ -129,7 +134,7 @@ def _convolve(spread: Float32s, lane: int, band: Float32s, sign: int) -> Any:
     return near + far
 
 
-@inline_kernel
+@bare_kernel
 def _prepare(given: int, steps: _Steps, work: _Work) -> None:
     width = row_width(given)
     for lane in range(0, width + 2 * _MARGIN, LANES):
@@ -147,7 +152,7 @@ def _prepare(given: int, steps: _Steps, work: _Work) -> None:
     work.states[0] = 1
 
 
-@inline_kernel
+@bare_kernel
 def _forward(grids: Grids, pair: int, steps: _Steps, work: _Work) -> float:
     """Each word is scaled by the sum before it, so that no step waits for its own division."""
     width = row_width(grids.given[pair])
@@ -180,13 +185,13 @@ def _forward(grids: Grids, pair: int, steps: _Steps, work: _Work) -> float:
 _WORD_LANES = np.arange(2 * LANES, dtype=np.float32).clip(0, 1)
 
 
-@inline_kernel
+@bare_kernel
 def _word_cells(cells: Float32s, row: int, lane: int) -> Any:
     """A row's cells with NULL's set to zero."""
     return load(cells, row + lane) * load(_WORD_LANES, min(lane, LANES))
 
 
-@inline_kernel
+@bare_kernel
 def _finish(given: int, steps: _Steps, work: _Work) -> None:
     """Start the backward pass from the jump to just past the sentence's end."""
     mass = np.float32(0)
@@ -199,7 +204,7 @@ def _finish(given: int, steps: _Steps, work: _Work) -> None:
         store(work.states, lane, load(work.states, lane) * (np.float32(1) / mass))
 
 
-@inline_kernel
+@bare_kernel
 def _backward(grids: Grids, pair: int, steps: _Steps, work: _Work, counting: bool) -> None:
     width = row_width(grids.given[pair])
     for word in range(grids.emitted[pair] - 1, -1, -1):
@@ -228,7 +233,7 @@ def _backward(grids: Grids, pair: int, steps: _Steps, work: _Work, counting: boo
                     store(work.made, tap * LANES, load(work.made, tap * LANES) + made)
 
 
-@kernel
+@bare_kernel
 def _count_jumps(given: int, steps: _Steps, work: _Work, tally: Float64s) -> None:
     jumps = made = expected = 0.0
     for state in range(given + 1):

@@ -1,13 +1,14 @@
 """Reading links that other tools or people wrote: Pharaoh and NAACL files."""
 
+import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.links import MAX_POSITION, Links, gather_links, join_links
+from diglot.align.links import MAX_POSITION, Link, Links, gather_links, join_links, links_from_lists
 from diglot.core.arrays import Bools, Int64s
 from diglot.core.columns import lines_of
 from diglot.core.errors import InputError
@@ -29,27 +30,75 @@ class Gold(NamedTuple):
     possible: Links
 
 
-def read_links(path: PathLike) -> Links:
+class Record(NamedTuple):
+    """What a JSON line of `diglot align` tells beside its links."""
+
+    source: list[str]
+    target: list[str]
+    confidences: dict[Link, float]
+
+
+def read_links(
+    path: PathLike, *, one_based: bool = False
+) -> tuple[list[list[Link]], list[list[Link]]]:
+    """The sure and the possible links of each pair, from a Pharaoh or a NAACL file.
+
+    The possible links include the sure ones. In a file without marks, the two are the same.
+    """
+    gold = read_gold(path, one_based)
+    return gold.sure.lists(), gold.possible.lists()
+
+
+def read_guessed(path: PathLike) -> Links:
     """Read the links of an aligner: every link counts, however it is marked."""
     return read_gold(path).possible
 
 
 def read_gold(path: PathLike, one_based: bool = False) -> Gold:
-    """Read a Pharaoh file (`i-j` sure, `i?j` or `ipj` possible) or a NAACL file.
+    return read_link_file(path, one_based)[0]
 
-    A NAACL line is `sentence source target [S|P]`, all counted from 1, with 0 for NULL.
+
+def read_link_file(
+    path: PathLike, one_based: bool = False, keep: Container[int] = ()
+) -> tuple[Gold, dict[int, Record]]:
+    """Read Pharaoh lines (`i-j` sure, `i?j` or `ipj` possible), NAACL lines or JSON lines.
+
+    A NAACL line is `sentence source target [S|P]`, all counted from 1, with 0 for NULL. Of JSON
+    lines, those whose index is in `keep` are also returned as records.
     """
     name, blocks = display_name(path), read_blocks(path)
     sample = next(blocks, "")
     blocks = chain([sample] if sample else [], blocks)
+    lines = (line for block in blocks for line in block[:-1].split("\n"))
+    if sample.startswith("{"):
+        return _read_json(lines, name, keep)
     if _NAACL_LINE.fullmatch(sample.lstrip().partition("\n")[0]):
-        return _read_naacl(blocks, name)
+        return _read_naacl(lines, name), {}
     parts = []
     first_line = 1
     for block in blocks:
         parts.append(_read_pharaoh(block, name, first_line, int(one_based)))
         first_line += parts[-1].sure.pairs
-    return Gold(*(join_links([part[kind] for part in parts]) for kind in (0, 1)))
+    return Gold(*(join_links([part[kind] for part in parts]) for kind in (0, 1))), {}
+
+
+def _read_json(
+    lines: Iterator[str], name: str, keep: Container[int]
+) -> tuple[Gold, dict[int, Record]]:
+    lists, records = [], {}
+    for index, line in enumerate(lines):
+        try:
+            fields = json.loads(line) if line.strip() else {"links": []}
+            lists.append([(int(i), int(j)) for i, j in fields["links"]])
+            if index in keep and "source_tokens" in fields:
+                source, target = ([*map(str, fields[f"{s}_tokens"])] for s in ("source", "target"))
+                confidences = dict(zip(lists[-1], map(float, fields["confidences"]), strict=True))
+                records[index] = Record(source, target, confidences)
+        except (ValueError, TypeError, KeyError) as error:
+            cause = f"not a JSON line of diglot align: {line[:40]!r}"
+            raise InputError.at(name, index + 1, cause) from error
+    links = links_from_lists(lists)
+    return Gold(links, links), records
 
 
 def _read_pharaoh(block: str, name: str, first_line: int, base: int) -> Gold:
@@ -79,10 +128,9 @@ def _key(source: int, target: int, base: int) -> int:
     return (source - base) << 16 | (target - base)
 
 
-def _read_naacl(blocks: Iterator[str], name: str) -> Gold:
+def _read_naacl(lines: Iterator[str], name: str) -> Gold:
     rows = []
     sentences = 0
-    lines = (line for block in blocks for line in block[:-1].split("\n"))
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue

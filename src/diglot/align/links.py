@@ -33,6 +33,9 @@ class Links(NamedTuple):
         keys = self.keys[self.offsets[pair] : self.offsets[pair + 1]].tolist()
         return [(key >> 16, key & MAX_POSITION) for key in keys]
 
+    def lists(self) -> list[list[Link]]:
+        return [self.of_pair(pair) for pair in range(self.pairs)]
+
     def window(self, start: int, stop: int) -> "Links":
         offsets = self.offsets[start : stop + 1]
         return Links(self.keys[offsets[0] : offsets[-1]], offsets - offsets[0])

@@ -1,17 +1,12 @@
-"""A trained alignment model: how it is made, applied to a bitext, and stored."""
+"""A trained alignment model: how it is made, and how it is applied to a bitext."""
 
-from collections.abc import Iterator, Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
-
-import numpy as np
 
 from diglot.align.bitext import Bitext, Shard
-from diglot.align.counts import PairCounts
 from diglot.align.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
 from diglot.align.grids import Grids
-from diglot.align.jumps import Jumps
 from diglot.align.options import (
     DIRECTIONS,
     FORWARD,
@@ -23,23 +18,16 @@ from diglot.align.options import (
     Method,
     ways_of,
 )
-from diglot.align.positions import Diagonal, LengthTable, Positions, Uniform, normalize
+from diglot.align.positions import normalize
 from diglot.align.symmetrization import symmetrize_links
 from diglot.align.training import TEXTBOOK_METHODS, Parameters, Round, Trainer, schedule_for
-from diglot.align.translation import Smoothing, TranslationTable, unigram
+from diglot.align.translation import TranslationTable, unigram
 from diglot.align.words import WHOLE, Forms, Words
-from diglot.core.arrays import Array
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import progress
 from diglot.core.shards import map_shards
-from diglot.core.store import Bundle
-
-KIND = "aligner"
-FORMAT_VERSION = 1
 
 _THRESHOLD = 0.5
-_SIDES = ("source", "target")
-_POSITION_MODELS: dict[str, Any] = {m.name: m for m in (Uniform, Diagonal, LengthTable, Jumps)}
 
 
 @dataclass(frozen=True)
@@ -95,7 +83,7 @@ class AlignmentModel:
         def decode_shard(shard: Shard) -> Decoded:
             grids = grids_of.posteriors(shard, ways)
             if len(ways) == 1:
-                links = best_links(grids[ways[0]], ways[0])
+                links = best_links(grids[ways[0]], ways[0], ties_to_last=self.method != "merge")
             elif wanted.threshold or (self.method == "joint" and not wanted.symmetrize):
                 links = agreed_links(grids, wanted.threshold or self.threshold)
             else:
@@ -112,48 +100,9 @@ class AlignmentModel:
     @cached_property
     def tables(self) -> list[TranslationTable]:
         return [
-            TranslationTable(self.words, part.counts, part.null_counts, part.smoothing)
+            TranslationTable(self.words, part.counts, part.null_counts, part.seen, part.smoothing)
             for part in self.parameters
         ]
-
-    def to_bundle(self) -> Bundle:
-        settings = {
-            "method": self.method,
-            "direction": self.direction,
-            "tokenize": self.tokenize,
-            "fold_case": self.words[0].fold,
-            "threshold": self.threshold,
-            "tables": [
-                {
-                    "smoothing": asdict(part.smoothing),
-                    "positions": {DIRECTIONS[w]: model.name for w, model in part.positions.items()},
-                }
-                for part in self.parameters
-            ],
-            "rounds": [asdict(one) for one in self.rounds],
-        }
-        arrays = self.words[0].to_arrays(_SIDES[0]) | self.words[1].to_arrays(_SIDES[1])
-        for number, part in enumerate(self.parameters):
-            named = {"pairs": part.counts.keys, "counts": part.counts.counts}
-            named |= {f"{side}_null": c for side, c in zip(_SIDES, part.null_counts, strict=True)}
-            arrays |= _prefixed(named, f"table{number}_")
-            for way, model in part.positions.items():
-                arrays |= _prefixed(model.to_arrays(), f"{DIRECTIONS[way]}_")
-        return Bundle(KIND, FORMAT_VERSION, settings, arrays)
-
-    @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "AlignmentModel":
-        settings, arrays = bundle.settings, bundle.arrays
-        source, target = (Words.from_arrays(arrays, s, settings["fold_case"]) for s in _SIDES)
-        return cls(
-            settings["method"],
-            settings["direction"],
-            settings["tokenize"],
-            (source, target),
-            tuple(_parameters(n, table, arrays) for n, table in enumerate(settings["tables"])),
-            tuple(Round(**one) for one in settings["rounds"]),
-            settings["threshold"],
-        )
 
 
 class Scorer:
@@ -164,11 +113,14 @@ class Scorer:
         self._forms = _forms(model.words, bitext)
         self._factors = [table.factors(self._forms) for table in model.tables]
 
-    def posteriors(self, shard: Shard, ways: tuple[int, ...]) -> tuple[Grids, Grids]:
-        """Forward and reverse grids, of which those in `ways` hold posteriors."""
+    def translation_grids(self, shard: Shard) -> tuple[Grids, Grids]:
         tables = self._model.tables
         filled = [table.grids(shard, f) for table, f in zip(tables, self._factors, strict=True)]
-        grids = filled[0][FORWARD], filled[-1][REVERSE]
+        return filled[0][FORWARD], filled[-1][REVERSE]
+
+    def posteriors(self, shard: Shard, ways: tuple[int, ...]) -> tuple[Grids, Grids]:
+        """Forward and reverse grids, of which those in `ways` hold posteriors."""
+        grids = self.translation_grids(shard)
         for way in ways:
             if self._model.method == "merge":
                 sides = [
@@ -215,24 +167,3 @@ class Training:
 
 def _forms(words: tuple[Words, Words], bitext: Bitext) -> tuple[Forms, Forms]:
     return Forms(words[0], bitext.sides[0].vocabulary), Forms(words[1], bitext.sides[1].vocabulary)
-
-
-def _prefixed(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
-    return {prefix + name: array for name, array in arrays.items()}
-
-
-def _with_prefix(arrays: Mapping[str, Array], prefix: str) -> dict[str, Array]:
-    # Copied, since kernels are compiled once more for arrays that are read-only.
-    return {n.removeprefix(prefix): np.array(a) for n, a in arrays.items() if n.startswith(prefix)}
-
-
-def _parameters(number: int, table: Mapping[str, Any], arrays: Mapping[str, Array]) -> Parameters:
-    own = _with_prefix(arrays, f"table{number}_")
-    smoothing = {k: tuple(v) if isinstance(v, list) else v for k, v in table["smoothing"].items()}
-    positions: dict[int, Positions] = {
-        DIRECTIONS.index(way): _POSITION_MODELS[name].from_arrays(_with_prefix(arrays, f"{way}_"))
-        for way, name in table["positions"].items()
-    }
-    counts = PairCounts(own["pairs"], own["counts"], peaks=own["counts"])
-    null_counts = own["source_null"], own["target_null"]
-    return Parameters(counts, null_counts, Smoothing(**smoothing), positions)

@@ -10,12 +10,16 @@ Heuristic: TypeAlias = Literal[
 ]
 Average: TypeAlias = Literal["corpus", "sentence"]
 TableFormat: TypeAlias = Literal["tsv", "fast_align", "marian"]
+PictureFormat: TypeAlias = Literal["text", "html", "svg"]
 
 METHODS = get_args(Method)
 DIRECTIONS = get_args(Direction)
 HEURISTICS = get_args(Heuristic)
 AVERAGES = get_args(Average)
 TABLE_FORMATS = get_args(TableFormat)
+PICTURE_FORMATS = get_args(PictureFormat)
+
+LEAST_PROBABILITY = 0.001  # of the entries that a lexicon lists by default
 
 # A direction as an index. It is also the index of the side that is given: in the forward
 # direction the source (side 0) is given, and the target (side 1) is emitted.

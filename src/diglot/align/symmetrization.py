@@ -22,8 +22,7 @@ def symmetrize(
     heuristic: Heuristic = "grow-diag-final-and",
 ) -> list[list[Link]]:
     """Join two alignments of the same pairs. Both give links as (source, target)."""
-    joined = symmetrize_links(links_from_lists(forward), links_from_lists(reverse), heuristic)
-    return [joined.of_pair(pair) for pair in range(joined.pairs)]
+    return symmetrize_links(links_from_lists(forward), links_from_lists(reverse), heuristic).lists()
 
 
 def symmetrize_links(

@@ -18,10 +18,10 @@ import numpy as np
 from diglot.align.bitext import Shard
 from diglot.align.counts import ONE, PairCounts, totals
 from diglot.align.grids import Grids, aligned_buffer, blank_grids, row_width
-from diglot.align.sparse import SparseMatrix, read_row, sparse_matrix
+from diglot.align.sparse import SparseMatrix, read_cells, sparse_matrix
 from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
-from diglot.core.kernels import inline_kernel, kernel
+from diglot.core.kernels import bare_kernel, kernel
 from diglot.core.lanes import LANES, load, positive_part, shared_bits, splat, store
 from diglot.core.shards import map_shards
 
@@ -59,6 +59,7 @@ class TranslationTable:
         words: tuple[Words, Words],
         counts: PairCounts,
         null_counts: tuple[Int64s, Int64s],
+        seen: tuple[Int64s, Int64s],
         smoothing: Smoothing,
         leave_out: bool = False,
         threads: int | None = None,
@@ -66,6 +67,7 @@ class TranslationTable:
         self._words = words
         self._smoothing = smoothing
         self._null_counts = null_counts
+        self._seen = seen
 
         def estimate(letters: int) -> tuple[SparseMatrix, list[Float64s]]:
             level = counts
@@ -87,7 +89,8 @@ class TranslationTable:
         """t / u for each cell of the shard, forward and reverse."""
         grids = blank_grids(shard)
         scale = self._smoothing.likeness / (1 - _CHANCE_LIKENESS) ** 2
-        _fill(shard, self._matrices, factors, scale, grids)
+        columns = _blank_columns(len(self._matrices), grids[0].emitted.max())
+        _fill(shard, self._matrices, factors, scale, columns, grids)
         return grids
 
     def _side_factors(self, forms: Forms, side: int) -> Factors:
@@ -96,12 +99,13 @@ class TranslationTable:
         given, emitted = np.empty((2, len(ids), len(smoothing.stems) + 1), np.float32)
         weight = np.ones(len(ids))
         for level in reversed(range(len(smoothing.stems))):
-            seen = words.level(smoothing.stems[level]).frequencies[ids[:, level]]
-            linked = self._linked[level][side][ids[:, level]]
-            weight /= linked + smoothing.unlinked * (seen - linked) + smoothing.strengths[level]
+            letters, form = smoothing.stems[level], ids[:, level]
+            linked = self._linked[level][side][form]
+            unlinked = words.at_level(letters, self._seen[side])[form] - linked
+            weight /= linked + smoothing.unlinked * unlinked + smoothing.strengths[level]
             given[:, level] = weight
             weight *= smoothing.strengths[level]
-            emitted[:, level] = words.tokens / np.maximum(seen, 1)
+            emitted[:, level] = words.tokens / np.maximum(words.level(letters).frequencies[form], 1)
         given[:, -1] = weight
         emitted[:, -1] = self._null_ratios(side)[forms.ids(WHOLE)]
         bits = np.bitwise_count(forms.signatures).sum(axis=1, dtype=np.float32)
@@ -139,43 +143,37 @@ class _Columns(NamedTuple):
     emitted: Float32s
     signatures: Array
     lengths: Float32s
-    counts: Float32s  # for the source word in hand
+    forward: Float32s  # the cells of the source word in hand
 
 
-@kernel
+def _blank_columns(levels: int, longest: int) -> _Columns:
+    size = (levels + 1) * (longest + LANES)
+    given, emitted, lengths, forward = (aligned_buffer(size) for _ in range(4))
+    ids, signatures = np.zeros(size, np.int32), np.zeros(size, np.uint64)
+    return _Columns(ids, given, emitted, signatures, lengths, forward)
+
+
+@bare_kernel
 def _fill(
     shard: Shard,
     matrices: tuple[SparseMatrix, ...],
     factors: tuple[Factors, Factors],
     likeness: float,
+    columns: _Columns,
     grids: tuple[Grids, Grids],
 ) -> None:
     (source, target), (forward, reverse), levels = factors, grids, len(matrices)
-    size = (levels + 1) * row_width(forward.emitted.max())
-    columns = _Columns(
-        np.empty(size, np.int32),
-        aligned_buffer(size),
-        aligned_buffer(size),
-        np.zeros(size, np.uint64),
-        aligned_buffer(size),
-        aligned_buffer(size),
-    )
-    forward_values = aligned_buffer(size)
     for pair in range(len(forward.given)):
         words, other_words = forward.given[pair], forward.emitted[pair]
         width, forward_width = row_width(other_words), row_width(words)
-        _lay_out(target, shard.target.ids, shard.target.offsets[pair], other_words, columns)
+        first_target = shard.target.offsets[pair]
+        _lay_out(target, shard.target.ids, first_target, other_words, columns)
         for j in range(other_words):
             row = forward.starts[pair] + j * forward_width
             store(forward.cells, row + forward_width - LANES, splat(0))
-            forward.cells[row] = target.emitted[
-                shard.target.ids[shard.target.offsets[pair] + j], -1
-            ]
+            forward.cells[row] = target.emitted[shard.target.ids[first_target + j], levels]
         for i in range(words):
-            word = shard.source.ids[shard.source.offsets[pair] + i]
-            for level in range(levels):
-                form, first = source.ids[word, level], level * width + 1
-                read_row(matrices[level], form, columns.ids, columns.counts, first, other_words)
+            word = np.uintp(shard.source.ids[shard.source.offsets[pair] + i])
             row = reverse.starts[pair] + i * width
             for lane in range(0, width, LANES):
                 alike = _likeness(source, word, columns, lane, width) * likeness
@@ -183,27 +181,26 @@ def _fill(
                 emitted = load(columns.given, levels * width + lane)
                 for level in range(levels):
                     at = level * width + lane
-                    count = load(columns.counts, at) + (alike if level == 0 else splat(0))
+                    count = read_cells(matrices[level], source.ids[word, level], columns.ids, at)
+                    count += alike if level == 0 else splat(0)
                     emitting += count * load(columns.emitted, at) * source.given[word, level]
                     emitted += count * load(columns.given, at) * source.emitted[word, level]
-                store(forward_values, lane, emitting)
+                store(columns.forward, lane, emitting)
                 store(reverse.cells, row + lane, emitted)
             reverse.cells[row] = source.emitted[word, levels]
             column = forward.starts[pair] + i + 1
             for j in range(other_words):
-                forward.cells[np.uintp(column + j * forward_width)] = forward_values[
-                    np.uintp(j + 1)
-                ]
+                place = np.uintp(column + j * forward_width)
+                forward.cells[place] = columns.forward[np.uintp(j + 1)]
 
 
-@inline_kernel
+@bare_kernel
 def _lay_out(factors: Factors, text: Int32s, start: int, words: int, columns: _Columns) -> None:
     levels, width = factors.ids.shape[1], row_width(words)
     for lane in range(0, (levels + 1) * width, LANES):
         store(columns.given, lane, splat(0))
         store(columns.emitted, lane, splat(0))
         store(columns.lengths, lane, splat(0))
-        store(columns.counts, lane, splat(0))
     for j in range(1, words + 1):
         word = np.uintp(text[start + j - 1])
         for level in range(levels):
@@ -217,7 +214,7 @@ def _lay_out(factors: Factors, text: Int32s, start: int, words: int, columns: _C
         columns.lengths[j] = factors.lengths[word]
 
 
-@inline_kernel
+@bare_kernel
 def _likeness(source: Factors, word: int, columns: _Columns, lane: int, width: int) -> Any:
     """The squared excess, over chance, of the cosine of two words' sets of letter pairs."""
     shared = shared_bits(columns.signatures, lane, source.signatures[word, 0])

@@ -1,6 +1,6 @@
 """The words of one language as the model knows them: spellings, folded words, and stems."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from diglot.core.arrays import Array, Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, numbers_of, take
 from diglot.core.kernels import kernel
-from diglot.core.tokens import UNKNOWN, Interned, Vocabulary
+from diglot.core.tokens import UNKNOWN, Interned, Sentences, Vocabulary
 
 WHOLE = 0  # as a stem length: the word itself
 
@@ -23,6 +23,11 @@ class Level(NamedTuple):
 
     vocabulary: Vocabulary
     frequencies: Int64s
+
+    def sums(self, ids: Int32s, counts: Int64s) -> Int64s:
+        sums = np.zeros_like(self.frequencies)
+        np.add.at(sums, ids, counts)
+        return sums
 
 
 class Words:
@@ -37,7 +42,8 @@ class Words:
 
     @classmethod
     def learn(cls, text: Interned, fold: bool) -> "Words":
-        frequencies = _count(text.sentences.ids, len(text.vocabulary))
+        frequencies = np.zeros(len(text.vocabulary), np.int64)
+        _count(text.sentences.ids, frequencies)
         spellings = _ranked(text.vocabulary.column, frequencies)
         if not fold:
             return cls(spellings, spellings, fold)
@@ -55,6 +61,25 @@ class Words:
             stems = _stems(self._plain_words, letters)
             self._parents[letters] = self.level(letters).vocabulary.find(stems)
         return self._parents[letters]
+
+    def at_level(self, letters: int, word_counts: Int64s) -> Int64s:
+        """Counts of words, summed for each stem."""
+        if letters == WHOLE:
+            return word_counts
+        return self.level(letters).sums(self.parents(letters), word_counts[:-1])
+
+    @cached_property
+    def spellings_by_word(self) -> list[list[tuple[str, float]]]:
+        """Each word's spellings, the most frequent first, with their shares of the word."""
+        (words, totals), (spellings, frequencies) = self.level(WHOLE), self.spellings
+        ids = words.find(self.folded(spellings.column))
+        shares = frequencies[:-1] / totals[ids]
+        by_word: list[list[tuple[str, float]]] = [[] for _ in range(len(words))]
+        for word, spelling, share in zip(
+            ids.tolist(), spellings.words, shares.tolist(), strict=True
+        ):
+            by_word[word].append((spelling, share))
+        return by_word
 
     def folded(self, tokens: Column) -> Column:
         return pc.utf8_lower(tokens) if self.fold else tokens
@@ -96,6 +121,13 @@ class Forms:
             self._ids[letters] = ids
         return self._ids[letters]
 
+    def frequencies(self, texts: Iterable[Sentences]) -> Int64s:
+        """How often each of the model's words occurs in some of the text's sentences."""
+        by_token = np.zeros(len(self._folded), np.int64)
+        for ids, offsets in texts:
+            _count(ids[offsets[0] : offsets[-1]], by_token)
+        return self.words.level(WHOLE).sums(self.ids(WHOLE), by_token)
+
     @cached_property
     def signatures(self) -> Array:
         """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""
@@ -123,12 +155,10 @@ def _ranked(forms: Column, frequencies: Int64s) -> Level:
 
 
 @kernel
-def _count(ids: Int32s, size: int) -> Int64s:
+def _count(ids: Int32s, frequencies: Int64s) -> None:
     """`np.bincount`, without its 64-bit copy of the corpus."""
-    frequencies = np.zeros(size, np.int64)
     for word in ids:
         frequencies[word] += 1
-    return frequencies
 
 
 @kernel

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 import diglot
-from diglot.cli import lm, quality, vocab
+from diglot.cli import align, convert, demo, lexicon, links, lm, quality, train, vocab
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log, show_bars
 
@@ -23,6 +23,18 @@ app = typer.Typer(
     rich_markup_mode=None,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+for command in (
+    train.train,
+    align.align,
+    lexicon.lexicon,
+    links.show,
+    links.aer,
+    links.symmetrize,
+    links.curve,
+    convert.convert,
+    demo.demo,
+):
+    app.command()(command)
 app.add_typer(lm.app, name="lm")
 app.add_typer(vocab.app, name="vocab")
 app.add_typer(quality.app, name="quality")

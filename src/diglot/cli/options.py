@@ -1,8 +1,16 @@
 """Options that several commands share, so that each has one spelling and one help text."""
 
-from typing import Annotated
+import re
+from typing import TYPE_CHECKING, Annotated
 
 import typer
+
+from diglot.core.errors import InputError
+
+if TYPE_CHECKING:
+    from diglot.corpus.reading import Corpus
+
+_MOST_NUMBERS = 100_000
 
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all cores")
@@ -34,3 +42,36 @@ TargetLang = Annotated[
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The encoding of files that do not declare their own.")
 ]
+
+
+def open_corpus(
+    paths: list[str] | None,
+    source: str | None,
+    target: str | None,
+    source_lang: str | None,
+    target_lang: str | None,
+    encoding: str,
+) -> "Corpus":
+    from diglot.corpus.reading import read_corpus
+
+    return read_corpus(
+        *paths or (),
+        source=source,
+        target=target,
+        source_lang=source_lang,
+        target_lang=target_lang,
+        encoding=encoding,
+    )
+
+
+def whole_numbers(text: str, option: str) -> list[int]:
+    """The numbers of a list such as "1,5-7"."""
+    numbers: list[int] = []
+    for part in re.sub(r"\s*-\s*", "-", text).replace(",", " ").split() or [""]:
+        if not (span := re.fullmatch(r"(\d{1,12})(?:-(\d{1,12}))?", part)):
+            raise InputError(f"{option} takes whole numbers, as in 1,5-7, not {text!r}")
+        first, last = sorted(map(int, span.groups(span[1])))
+        if len(numbers) + last - first >= _MOST_NUMBERS:
+            raise InputError(f"{option} takes at most {_MOST_NUMBERS:,} numbers")
+        numbers += range(first, last + 1)
+    return numbers

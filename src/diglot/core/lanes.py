@@ -20,6 +20,7 @@ intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
 
 _INDEX = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
+_INTS = ir.VectorType(_INDEX, LANES)
 _WORDS = ir.VectorType(ir.IntType(64), LANES)
 
 
@@ -119,6 +120,52 @@ def shared_bits(_: Any, array: Any, start: Any, bits: Any) -> Any:
 
     signature = _lanes(array, types.intp, types.uint64)
     return (signature, generate) if _is_flat(array, types.uint64) else None
+
+
+@intrinsic
+def probe_table(_: Any, keys: Any, start: Any, slots: Any, first: Any, mask: Any, step: Any) -> Any:
+    """The values of `keys[start : start + LANES]` in an ordered hash table, or 0 where absent.
+
+    The table is `slots[first : first + mask + 1]`, each an int32 key below a float32 value. A key's
+    search starts at `key & mask`, and moves on by `step` for as long as it meets smaller keys.
+    """
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        wanted = builder.load(_address(context, builder, signature, arguments, _INTS), align=4)
+        table = context.make_array(signature.args[2])(context, builder, arguments[2])
+        if config.BOUNDSCHECK:
+            cgutils.do_boundscheck(context, builder, builder.add(*arguments[3:5]), table.nitems)
+        base = builder.gep(table.data, [arguments[3]])
+        masks, steps = (_repeat(builder, builder.trunc(a, _INDEX), _INTS) for a in arguments[4:])
+        probes = cgutils.alloca_once_value(builder, builder.and_(wanted, masks))
+        search, done = builder.append_basic_block("search"), builder.append_basic_block("done")
+        builder.branch(search)
+        builder.position_at_end(search)
+        places = builder.load(probes)
+        entries = _gather(builder, base, places)
+        found = builder.trunc(entries, _INTS)
+        moving = builder.icmp_signed("<", found, wanted)
+        onward = builder.and_(builder.add(places, steps), masks)
+        builder.store(builder.select(moving, onward, places), probes)
+        bits = builder.bitcast(moving, ir.IntType(LANES))
+        builder.cbranch(builder.icmp_unsigned("!=", bits, bits.type(0)), search, done)
+        builder.position_at_end(done)
+        values = builder.trunc(builder.lshr(entries, _WORDS([32] * LANES)), _INTS)
+        is_hit = builder.icmp_signed("==", found, wanted)
+        return builder.select(is_hit, builder.bitcast(values, _FLOATS), _FLOATS(None))
+
+    signature = _lanes(keys, types.intp, slots, types.intp, types.intp, types.intp)
+    is_typed = _is_flat(keys, types.int32) and _is_flat(slots, types.int64)
+    return (signature, generate) if is_typed else None
+
+
+def _gather(builder: Any, base: Any, places: Any) -> Any:
+    """Lane by lane, which every processor can do and which beats AVX-512's own gather."""
+    entries = _WORDS(None)
+    for lane in map(_INDEX, range(LANES)):
+        place = builder.zext(builder.extract_element(places, lane), ir.IntType(64))
+        entries = builder.insert_element(entries, builder.load(builder.gep(base, [place])), lane)
+    return entries
 
 
 @intrinsic

@@ -33,6 +33,17 @@ def progress(description: str, total: float | None = None) -> Iterator[Callable[
         yield lambda amount: bars.advance(task, amount)
 
 
+@contextmanager
+def quietly() -> Iterator[None]:
+    """Hold back notices, though not warnings, for work that is only a step of the user's job."""
+    level = log.level
+    log.setLevel(max(level, logging.WARNING))
+    try:
+        yield
+    finally:
+        log.setLevel(level)
+
+
 def counted(number: int, noun: str) -> str:
     """`counted(1, "pair")` is "1 pair", and `counted(1200, "pair")` is "1,200 pairs"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"

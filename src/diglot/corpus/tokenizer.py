@@ -48,10 +48,15 @@ def tokenize(text: str) -> list[Token]:
     >>> [token.text for token in tokenize("Open <b>%1$s</b>, l'eau")]
     ['Open', '<b>', '%1$s', '</b>', ',', "l'", 'eau']
     """
+    # ICU's own offsets count UTF-16 units, so positions are found again.
+    return locate(split_words(text), text)
+
+
+def locate(words: list[str], text: str) -> list[Token]:
+    """Find the places of words that make up all of a text but its whitespace."""
     tokens = []
     end = 0
-    for word in split_words(text):
-        # ICU's own offsets count UTF-16 units, so positions are found again here.
+    for word in words:
         start = text.index(word, end)
         end = start + len(word)
         tokens.append(Token(word, start, end))

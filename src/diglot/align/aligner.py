@@ -1,0 +1,163 @@
+"""`Aligner`, the public face of the engine."""
+
+from collections.abc import Iterator
+from typing import Self
+
+from diglot.align.alignment import Alignment, alignments_of
+from diglot.align.bitext import MAX_TOKENS, read_bitext
+from diglot.align.lexicon import Lexicon, Translation
+from diglot.align.model import AlignmentModel, Decoding, Training
+from diglot.align.options import (
+    DIRECTIONS,
+    LEAST_PROBABILITY,
+    Direction,
+    Heuristic,
+    Method,
+    OneWay,
+    TableFormat,
+)
+from diglot.align.storage import load_alignment_model, to_bundle
+from diglot.align.training import Round
+from diglot.core.arrays import Float64s
+from diglot.core.errors import InputError, check_choice
+from diglot.core.files import PathLike, open_output
+from diglot.core.store import save_bundle
+from diglot.corpus.reading import Pairs
+
+
+class Aligner:
+    """A word aligner. It never changes once trained, so threads can share it.
+
+    *Pairs* are what `read_corpus` returns, or any iterable of (source, target) strings. In the
+    forward direction each target word picks a source word; in the reverse, the other way round.
+
+    >>> pairs = [("the house", "la maison"), ("the flower", "la fleur"), ("a flower", "une fleur")]
+    >>> Aligner.train(pairs).align_pair("a house", "une maison").links
+    [(0, 0), (1, 1)]
+    """
+
+    def __init__(self, model: AlignmentModel) -> None:
+        """Not for direct use: see `train` and `load`."""
+        self._model = model
+        self._lexicons: dict[int, Lexicon] = {}
+
+    @classmethod
+    def train(
+        cls,
+        pairs: Pairs,
+        *,
+        method: Method = "joint",
+        direction: Direction = "both",
+        rounds: int | None = None,
+        ibm1_rounds: int | None = None,
+        tokenize: bool = False,
+        threads: int | None = None,
+    ) -> Self:
+        """Learn from pairs.
+
+        rounds: of EM with the method's own model.
+        ibm1_rounds: of EM with IBM 1 before those.
+        tokenize: split text with `diglot.tokenize`, not at whitespace. The model remembers this.
+        """
+        training = Training(method, direction, rounds, ibm1_rounds)
+        return cls(training.run(read_bitext(pairs, tokenize, threads), threads))
+
+    @classmethod
+    def load(cls, path: PathLike) -> Self:
+        """Open a saved aligner, or the one inside a `TranslationModel`."""
+        return cls(load_alignment_model(path))
+
+    def save(self, path: PathLike) -> None:
+        save_bundle(to_bundle(self._model), path)
+
+    @property
+    def method(self) -> Method:
+        return self._model.method
+
+    @property
+    def rounds(self) -> tuple[Round, ...]:
+        """The rounds of training, each with its log-likelihood."""
+        return self._model.rounds
+
+    def align(
+        self,
+        pairs: Pairs,
+        *,
+        direction: Direction | None = None,
+        symmetrize: Heuristic | None = None,
+        threshold: float | None = None,
+        tokenize: bool | None = None,
+        threads: int | None = None,
+    ) -> list[Alignment]:
+        """One alignment for each pair, in order. `direction` and `tokenize` default to training's.
+
+        Both directions are joined by the heuristic `symmetrize`, or by a `threshold` on their mean
+        posterior. By default `joint` uses a threshold, and other methods grow-diag-final-and.
+        """
+        tokenize = self._model.tokenize if tokenize is None else tokenize
+        bitext = read_bitext(pairs, tokenize, threads, keep_text=True)
+        decoded = self._model.decode(bitext, Decoding(direction, symmetrize, threshold), threads)
+        return list(alignments_of(bitext, decoded))
+
+    def align_pair(self, source: str, target: str) -> Alignment:
+        return self.align([(source, target)], threads=1)[0]
+
+    def translations(
+        self, word: str | None, k: int | None = 10, *, direction: OneWay | None = None
+    ) -> list[Translation]:
+        """The k likeliest translations of a source word or, in reverse, of a target word.
+
+        None is the NULL word. An unknown word has no translations.
+        """
+        return self._lexicon(direction).translations(word, k)
+
+    def probability(
+        self, word: str, given: str | None, *, direction: OneWay | None = None
+    ) -> float:
+        """t(word | given). Forward, `given` is a source word; None is the NULL word."""
+        return self._lexicon(direction).probability(word, given)
+
+    def lexicon(
+        self, *, direction: OneWay | None = None, min_probability: float = LEAST_PROBABILITY
+    ) -> Iterator[tuple[str, list[Translation]]]:
+        """Each word with its translations, the most frequent word first."""
+        return self._lexicon(direction).rows(min_probability)
+
+    def export_lexicon(
+        self,
+        path: PathLike,
+        *,
+        format: TableFormat = "tsv",
+        direction: OneWay | None = None,
+        min_probability: float = LEAST_PROBABILITY,
+    ) -> None:
+        """Write the lexical table as TSV, as fast_align's table, or as a shortlist for Marian."""
+        with open_output(path) as stream:
+            self._lexicon(direction).export(stream, format, min_probability)
+
+    def alignment_table(
+        self, source_length: int, target_length: int, *, direction: OneWay | None = None
+    ) -> Float64s:
+        """Where words look for their links in a pair of these lengths. Each row sums to 1.
+
+        Forward, column 0 is NULL and column i + 1 is source word i. Row j is target word j or, for
+        an HMM, the word after a link to source word j - 1; row 0 is then the sentence's start.
+        """
+        lengths = source_length, target_length
+        if not 1 <= min(lengths) <= max(lengths) <= MAX_TOKENS:
+            raise InputError(f"lengths must be from 1 to {MAX_TOKENS:,}, not {lengths}")
+        way = self._way(direction)
+        return self._model.parameters_of(way).positions[way].table(lengths[way], lengths[1 - way])
+
+    def _way(self, direction: OneWay | None) -> int:
+        """The direction asked for or else, if it was trained, forward."""
+        if direction is None:
+            return int(self._model.direction == "reverse")
+        check_choice("direction", direction, DIRECTIONS[:2])
+        return DIRECTIONS.index(direction)
+
+    def _lexicon(self, direction: OneWay | None) -> Lexicon:
+        way = self._way(direction)
+        if way not in self._lexicons:
+            self._lexicons[way] = Lexicon(self._model, way)
+        return self._lexicons[way]

@@ -1,0 +1,109 @@
+"""`diglot align`."""
+
+import sys
+from typing import Annotated
+
+import typer
+
+from diglot.align.options import Direction, Heuristic, Method
+from diglot.cli.options import (
+    CorpusPaths,
+    Encoding,
+    SourceFile,
+    SourceLang,
+    TargetFile,
+    TargetLang,
+    Threads,
+    open_corpus,
+)
+from diglot.core.errors import InputError
+from diglot.core.progress import counted, log
+
+
+def align(
+    corpus: CorpusPaths = None,
+    method: Annotated[
+        Method | None,
+        typer.Option(case_sensitive=False, help="The model to train.", show_default="joint"),
+    ] = None,
+    direction: Annotated[
+        Direction | None,
+        typer.Option(
+            case_sensitive=False,
+            help="Forward, each target word picks a source word; reverse, the other way round.",
+            show_default="both",
+        ),
+    ] = None,
+    symmetrize: Annotated[
+        Heuristic | None,
+        typer.Option(
+            case_sensitive=False,
+            help="How to join the two directions.",
+            show_default="a threshold for joint, else grow-diag-final-and",
+        ),
+    ] = None,
+    threshold: Annotated[
+        float | None,
+        typer.Option(metavar="P", help="Keep the links whose mean posterior is above this."),
+    ] = None,
+    rounds: Annotated[
+        int | None, typer.Option(metavar="N", help="Rounds of EM with the method's own model.")
+    ] = None,
+    ibm1_rounds: Annotated[
+        int | None, typer.Option(metavar="N", help="Rounds of IBM 1 before those.")
+    ] = None,
+    save: Annotated[
+        str | None, typer.Option("--save", metavar="MODEL", help="Save the model as this folder.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option("--model", metavar="MODEL", help="Use a saved model, and do not train."),
+    ] = None,
+    tokenize: Annotated[
+        bool, typer.Option("--tokenize", help="Take raw text, and print JSON lines.")
+    ] = False,
+    as_json: Annotated[
+        bool, typer.Option("--json", help="Print JSON lines, with confidences and scores.")
+    ] = False,
+    source: SourceFile = None,
+    target: TargetFile = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Align words, and print a line of i-j links for each pair."""
+    from diglot.align.alignment import alignments_of, json_line
+    from diglot.align.bitext import read_bitext
+    from diglot.align.links import pharaoh
+    from diglot.align.model import Decoding, Training
+    from diglot.align.storage import load_alignment_model, to_bundle
+    from diglot.core.store import check_target, save_bundle
+
+    for_training = {"method": method, "rounds": rounds, "ibm1-rounds": ibm1_rounds, "save": save}
+    if model and (given := [name for name, value in for_training.items() if value is not None]):
+        raise InputError(f"--model does not train, so it cannot go with --{given[0]}")
+    training = Training(method or "joint", direction or "both", rounds, ibm1_rounds)
+    trained = load_alignment_model(model) if model else None
+    wanted = Decoding(direction, symmetrize, threshold)
+    wanted.check((trained or training).method)
+    if save:
+        check_target(save)
+    if trained and trained.tokenize and not tokenize:
+        log.info(f"{model} learned from raw text; if this text is raw too, add --tokenize.")
+
+    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    bitext = read_bitext(pairs, tokenize, threads, keep_text=tokenize or as_json)
+    trained = trained or training.run(bitext, threads)
+    if save:
+        save_bundle(to_bundle(trained), save)
+    links = 0
+    if tokenize or as_json:
+        for alignment in alignments_of(bitext, trained.decode(bitext, wanted, threads)):
+            print(json_line(alignment))
+            links += len(alignment.links)
+    else:
+        for shard in trained.decode(bitext, wanted, threads):
+            sys.stdout.buffer.write(pharaoh(shard.links))
+            links += len(shard.links.keys)
+    log.info(f"Found {counted(links, 'link')} in {bitext.summary()}.")
