@@ -44,7 +44,7 @@ def test_files_can_be_compressed(cli, codec_path, tmp_path):
 
 
 def test_tokens_as_an_editor_saves_them(cli, codec_path):
-    assert cli("vocab", "decode", codec_path, stdin="\ufeff if\t x \r\nx\r\n").out == "if x\nx\n"
+    assert cli("vocab", "decode", codec_path, stdin="\ufeff if\t x \r\nx\r").out == "if x\nx\n"
 
 
 def test_bad_input_is_named_by_line(refusal, codec_path, monkeypatch):

@@ -75,10 +75,12 @@ def with_ids_looked_up(stream: TokenStream, table: list[str]) -> TokenStream:
 def numbered_blocks(path: PathLike) -> Iterator[tuple[int, str]]:
     """Blocks of a token file, each with the number of its first line.
 
-    A byte-order mark is an editor's doing: one in the encoded text would have been escaped.
+    A byte-order mark or a CR is an editor's doing: one in the encoded text would have been escaped.
     """
     line = 1
     for block in read_exactly(path, _MAX_TOKEN_LINE_BYTES):
+        if "\r" in block:
+            block = block.replace("\r\n", "\n").replace("\r", "\n")
         yield line, block.removeprefix("\ufeff") if line == 1 else block
         line += block.count("\n")
 
