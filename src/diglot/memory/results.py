@@ -1,0 +1,94 @@
+"""What a `TranslationModel` answers, and the limits on what it is asked."""
+
+from dataclasses import dataclass
+from operator import index as as_integer
+from typing import TYPE_CHECKING, Literal, TypeAlias
+
+from diglot.core.errors import InputError
+
+if TYPE_CHECKING:
+    from diglot.corpus.pairs import Pair
+
+MAX_CHARACTERS = 10_000
+MAX_K = 1000
+
+Span: TypeAlias = tuple[int, int]
+Side: TypeAlias = Literal["source", "target"]
+SearchSide: TypeAlias = Literal["source", "target", "both"]
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestion:
+    """To accept it, replace what was typed with `typed[:start] + text`.
+
+    `text` is `word`, after a space if one is missing. `source_spans` are what it translates.
+    """
+
+    word: str
+    score: float
+    start: int
+    text: str
+    source_spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A pair whose source is close to a query.
+
+    `query_spans` and `source_spans` are where the two differ. `target_spans` translate the latter.
+    """
+
+    pair: "Pair"
+    similarity: float
+    copies: int
+    confirmed: bool
+    query_spans: tuple[Span, ...]
+    source_spans: tuple[Span, ...]
+    target_spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Hit:
+    """A phrase and its translation in one pair. A span is None if no word is linked."""
+
+    pair: "Pair"
+    confirmed: bool
+    source_span: Span | None
+    target_span: Span | None
+
+
+@dataclass(frozen=True, slots=True)
+class HitGroup:
+    """The hits on one `side` that share a translation, which is "" if no word is linked."""
+
+    side: Side
+    translation: str
+    count: int
+    examples: list[Hit]
+
+
+@dataclass(frozen=True, slots=True)
+class Concordance:
+    """`hits` counts every occurrence, also those of groups that are not listed."""
+
+    hits: int
+    groups: list[HitGroup]
+
+
+def check_text(name: str, text: str) -> None:
+    if not isinstance(text, str):
+        raise InputError(f"the {name} must be a string, not {type(text).__name__}")
+    if len(text) > MAX_CHARACTERS:
+        raise InputError(
+            f"the {name} has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}"
+        )
+    try:
+        text.encode()
+    except UnicodeEncodeError as error:
+        raise InputError(f"the {name} is not valid Unicode at character {error.start}") from error
+
+
+def check_count(name: str, count: int, least: int = 1) -> int:
+    if not least <= count <= MAX_K:
+        raise InputError(f"{name} must be from {least} to {MAX_K:,}, not {count}")
+    return as_integer(count)
