@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from diglot.lm.model import Prediction as Prediction
     from diglot.memory.code_entropy import code_entropy as code_entropy
     from diglot.memory.model import TranslationModel as TranslationModel
+    from diglot.memory.tags.transfer import transfer_tags as transfer_tags
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
     from diglot.vocab.identifiers import split_identifiers as split_identifiers
@@ -54,6 +55,7 @@ _HOMES = {
     "read_links": "align.link_files",
     "symmetrize": "align.symmetrization",
     "TranslationModel": "memory.model",
+    "transfer_tags": "memory.tags.transfer",
     "LanguageModel": "lm.model",
     "Prediction": "lm.model",
     "Codec": "vocab.codec",

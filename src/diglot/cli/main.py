@@ -1,5 +1,6 @@
 """The `diglot` command: its subcommands, and what every one of them does on failure."""
 
+import gc
 import logging
 import os
 import sys
@@ -8,7 +9,7 @@ from typing import Annotated
 import typer
 
 import diglot
-from diglot.cli import align, convert, demo, lexicon, links, lm, quality, train, vocab
+from diglot.cli import align, convert, demo, lexicon, links, lm, quality, tags, train, vocab
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log, show_bars
 
@@ -32,6 +33,7 @@ for command in (
     links.symmetrize,
     links.curve,
     convert.convert,
+    tags.tags,
     demo.demo,
 ):
     app.command()(command)
@@ -96,6 +98,7 @@ def run(arguments: list[str]) -> int:
 
 def main() -> None:
     sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+    gc.set_threshold(100_000)  # loading Numba makes a great many objects, and frees none
     status = run(sys.argv[1:])
     sys.stderr.flush()
     # All output is flushed and all files are closed; tearing down LLVM would only take time.

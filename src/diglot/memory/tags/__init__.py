@@ -1,0 +1,1 @@
+"""Tags and placeholders, carried from a source onto its translation."""
