@@ -60,3 +60,8 @@ def test_tokens_cover_all_but_whitespace(seed):
             assert not text[position : token.start].strip()
             position = token.end
         assert not text[position:].strip()
+
+
+def test_an_access_key_does_not_split_its_word():
+    words = [token.text for token in tokenize("😀E&xit, Ö~ffnen ~Datei R&D")]
+    assert words == ["😀", "E&xit", ",", "Ö~ffnen", "~", "Datei", "R", "&", "D"]

@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from diglot.core.arrays import Bools, Int64s, offsets_of
 from diglot.core.errors import InputError
@@ -105,6 +106,8 @@ def read_bitext(
     if isinstance(pairs, Corpus) and not parts[0]:
         raise InputError(f"{name}: the corpus is empty")
     source, target = map_shards(join_interned, parts, threads)
+    del parts
+    pa.default_memory_pool().release_unused()  # or Arrow keeps it from the arrays of training
     return Bitext((source, target), name, tokenize, empty, overlong, tuple(kept_text))
 
 

@@ -27,7 +27,7 @@ from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import progress
 from diglot.core.shards import map_shards
 
-_THRESHOLD = 0.5
+_THRESHOLD = 0.6
 
 
 @dataclass(frozen=True)
@@ -110,12 +110,12 @@ class Scorer:
 
     def __init__(self, model: AlignmentModel, bitext: Bitext) -> None:
         self._model = model
-        self._forms = _forms(model.words, bitext)
-        self._factors = [table.factors(self._forms) for table in model.tables]
+        self.forms = _forms(model.words, bitext)
+        self.factors = [table.factors(self.forms) for table in model.tables]
 
     def translation_grids(self, shard: Shard) -> tuple[Grids, Grids]:
         tables = self._model.tables
-        filled = [table.grids(shard, f) for table, f in zip(tables, self._factors, strict=True)]
+        filled = [table.grids(shard, f) for table, f in zip(tables, self.factors, strict=True)]
         return filled[0][FORWARD], filled[-1][REVERSE]
 
     def posteriors(self, shard: Shard, ways: tuple[int, ...]) -> tuple[Grids, Grids]:
@@ -125,7 +125,7 @@ class Scorer:
             if self._model.method == "merge":
                 sides = [
                     (text, unigram(forms.words)[forms.ids(WHOLE)])
-                    for text, forms in zip(shard, self._forms, strict=True)
+                    for text, forms in zip(shard, self.forms, strict=True)
                 ]
                 merge_scores(grids[way], grids[1 - way], sides[1 - way], sides[way])
                 normalize(grids[way])

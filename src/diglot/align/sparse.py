@@ -11,7 +11,7 @@ import numpy as np
 
 from diglot.core.arrays import Float32s, Int32s, Int64s, offsets_of
 from diglot.core.kernels import bare_kernel, kernel
-from diglot.core.lanes import probe_table
+from diglot.core.lanes import prefetch, probe_table
 
 _FREE = np.iinfo(np.int32).max
 _SPARE = 3  # slots for each cell, at least
@@ -46,6 +46,15 @@ def read_cells(matrix: SparseMatrix, row: int, columns: Int32s, first: int) -> A
     start = matrix.starts[np.uintp(row)]
     mask = matrix.starts[np.uintp(row + 1)] - start - 1
     return probe_table(columns, first, matrix.slots, start, mask, _step(mask))
+
+
+@bare_kernel
+def fetch_cells(matrix: SparseMatrix, row: int, columns: Int32s, first: int, cells: int) -> None:
+    """Start loading what `read_cells` will need, since its search waits for every cache miss."""
+    start = matrix.starts[np.uintp(row)]
+    mask = matrix.starts[np.uintp(row + 1)] - start - 1
+    for index in range(first, first + cells):
+        prefetch(matrix.slots, start + (columns[np.uintp(index)] & mask))
 
 
 @kernel

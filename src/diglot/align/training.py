@@ -30,19 +30,19 @@ class _Stage(NamedTuple):
 
 
 # Chosen on the development sets alone, and the same for every language pair.
-_EXACT = _Stage(Smoothing((WHOLE,), (1e-9,), null_strength=1e-15), Counting(WHOLE, 0), False)
+_EXACT = _Stage(Smoothing((WHOLE,), (1e-9,), null_strength=1e-9), Counting(WHOLE, 0), False)
 _STEMS = _Stage(
-    Smoothing((4,), (2,), null_strength=100, likeness=1),
+    Smoothing((4,), (2,), null_strength=1e9, likeness=1),
     Counting(4, least_share=0.1, geometric_mean=True),
 )
 _BACKOFF = _Stage(
-    Smoothing((3, 5, WHOLE), (0.5, 2, 2), null_strength=100, likeness=1, unlinked=0.5),
+    Smoothing((3, 5, WHOLE), (0.5, 2, 2), null_strength=3e4, likeness=1, novelty=0.8, unlinked=0.6),
     Counting(WHOLE, least_share=0.02),
 )
 _LARGE_CORPUS = 500_000  # tokens; from here on, fewer rounds do as well
 _WHOLE_ROUNDS = 2  # the last rounds, which read all of the corpus
 _GROWTH = 3  # of the sample, from one round to the next
-_SAMPLE_SHARDS = 32  # the least that a round reads
+_SAMPLE_SHARDS = 32  # the least that a round reads: about half a million tokens
 _JUMP_SHARDS = 24  # so few weights are settled by a sample
 
 

@@ -18,7 +18,7 @@ import numpy as np
 from diglot.align.bitext import Shard
 from diglot.align.counts import ONE, PairCounts, totals
 from diglot.align.grids import Grids, aligned_buffer, blank_grids, row_width
-from diglot.align.sparse import SparseMatrix, read_cells, sparse_matrix
+from diglot.align.sparse import SparseMatrix, fetch_cells, read_cells, sparse_matrix
 from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
 from diglot.core.kernels import bare_kernel, kernel
@@ -32,8 +32,12 @@ _CHANCE_LIKENESS = 0.3  # unrelated words share up to about this part of their l
 class Smoothing:
     stems: tuple[int, ...]  # the letters kept at each level, shortest first
     strengths: tuple[float, ...]
-    null_strength: float  # for each token of the corpus
+    null_strength: float  # the pseudo-count with which NULL backs off to u
     likeness: float = 0  # the pseudo-count of two words that are spelt the same
+    # Three back-offs in a row would leave a frequent word no room for a new translation, so up to
+    # this part of each goes straight to u: half as much for a form with `settled` links.
+    novelty: float = 0
+    settled: float = 100
     unlinked: float = 0  # how much an occurrence without a link counts in n
 
 
@@ -66,8 +70,11 @@ class TranslationTable:
     ) -> None:
         self._words = words
         self._smoothing = smoothing
-        self._null_counts = null_counts
         self._seen = seen
+        self._null_ratios = [
+            _null_ratios(side, counts, smoothing.null_strength)
+            for side, counts in zip(words, null_counts, strict=True)
+        ]
 
         def estimate(letters: int) -> tuple[SparseMatrix, list[Float64s]]:
             level = counts
@@ -85,37 +92,42 @@ class TranslationTable:
     def factors(self, forms: tuple[Forms, Forms]) -> tuple[Factors, Factors]:
         return self._side_factors(forms[0], 0), self._side_factors(forms[1], 1)
 
-    def grids(self, shard: Shard, factors: tuple[Factors, Factors]) -> tuple[Grids, Grids]:
-        """t / u for each cell of the shard, forward and reverse."""
+    def grids(
+        self, shard: Shard, factors: tuple[Factors, Factors], withheld: Float32s | None = None
+    ) -> tuple[Grids, Grids]:
+        """t / u for each cell of the shard, forward and reverse.
+
+        `withheld` holds a reverse grid for each level, to be taken off the counts.
+        """
         grids = blank_grids(shard)
         scale = self._smoothing.likeness / (1 - _CHANCE_LIKENESS) ** 2
         columns = _blank_columns(len(self._matrices), grids[0].emitted.max())
-        _fill(shard, self._matrices, factors, scale, columns, grids)
+        _fill(shard, self._matrices, factors, scale, withheld, columns, grids)
         return grids
 
     def _side_factors(self, forms: Forms, side: int) -> Factors:
         words, smoothing = self._words[side], self._smoothing
         ids = np.stack([forms.ids(letters) for letters in smoothing.stems], axis=1)
         given, emitted = np.empty((2, len(ids), len(smoothing.stems) + 1), np.float32)
-        weight = np.ones(len(ids))
+        weight, novel = np.ones(len(ids)), np.zeros(len(ids))
         for level in reversed(range(len(smoothing.stems))):
             letters, form = smoothing.stems[level], ids[:, level]
             linked = self._linked[level][side][form]
             unlinked = words.at_level(letters, self._seen[side])[form] - linked
             weight /= linked + smoothing.unlinked * unlinked + smoothing.strengths[level]
             given[:, level] = weight
-            weight *= smoothing.strengths[level]
+            novelty = smoothing.novelty * linked / (linked + smoothing.settled)
+            novel += weight * smoothing.strengths[level] * novelty
+            weight *= smoothing.strengths[level] * (1 - novelty)
             emitted[:, level] = words.tokens / np.maximum(words.level(letters).frequencies[form], 1)
-        given[:, -1] = weight
-        emitted[:, -1] = self._null_ratios(side)[forms.ids(WHOLE)]
+        given[:, -1] = weight + novel
+        emitted[:, -1] = self._null_ratios[side][forms.ids(WHOLE)]
         bits = np.bitwise_count(forms.signatures).sum(axis=1, dtype=np.float32)
         return Factors(ids, given, emitted, forms.signatures, 1 / np.sqrt(bits))
 
-    def _null_ratios(self, side: int) -> Float64s:
-        words, counts = self._words[side], self._null_counts[side]
-        strength = self._smoothing.null_strength * words.tokens
-        evidence = counts / ONE / unigram(words)
-        return (evidence + strength) / (int(counts.sum()) / ONE + strength)
+
+def _null_ratios(words: Words, counts: Int64s, strength: float) -> Float64s:
+    return (counts / ONE / unigram(words) + strength) / (int(counts.sum()) / ONE + strength)
 
 
 def unigram(words: Words) -> Float64s:
@@ -159,6 +171,7 @@ def _fill(
     matrices: tuple[SparseMatrix, ...],
     factors: tuple[Factors, Factors],
     likeness: float,
+    withheld: Float32s | None,
     columns: _Columns,
     grids: tuple[Grids, Grids],
 ) -> None:
@@ -168,6 +181,11 @@ def _fill(
         width, forward_width = row_width(other_words), row_width(words)
         first_target = shard.target.offsets[pair]
         _lay_out(target, shard.target.ids, first_target, other_words, columns)
+        for i in range(words):
+            word = np.uintp(shard.source.ids[shard.source.offsets[pair] + i])
+            for level in range(levels):
+                form, first = source.ids[word, level], level * width + 1
+                fetch_cells(matrices[level], form, columns.ids, first, other_words)
         for j in range(other_words):
             row = forward.starts[pair] + j * forward_width
             store(forward.cells, row + forward_width - LANES, splat(0))
@@ -182,6 +200,9 @@ def _fill(
                 for level in range(levels):
                     at = level * width + lane
                     count = read_cells(matrices[level], source.ids[word, level], columns.ids, at)
+                    if withheld is not None:
+                        own = load(withheld, level * len(reverse.cells) + row + lane)
+                        count = positive_part(count - own)
                     count += alike if level == 0 else splat(0)
                     emitting += count * load(columns.emitted, at) * source.given[word, level]
                     emitted += count * load(columns.given, at) * source.emitted[word, level]

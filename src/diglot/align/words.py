@@ -47,7 +47,7 @@ class Words:
         spellings = _ranked(text.vocabulary.column, frequencies)
         if not fold:
             return cls(spellings, spellings, fold)
-        return cls(spellings, _ranked(pc.utf8_lower(text.vocabulary.column), frequencies), fold)
+        return cls(spellings, _ranked(fold_words(text.vocabulary.column), frequencies), fold)
 
     def level(self, letters: int) -> Level:
         if letters not in self._levels:
@@ -82,7 +82,7 @@ class Words:
         return by_word
 
     def folded(self, tokens: Column) -> Column:
-        return pc.utf8_lower(tokens) if self.fold else tokens
+        return fold_words(tokens) if self.fold else tokens
 
     def to_arrays(self, name: str) -> dict[str, Array]:
         arrays: dict[str, Array] = {}
@@ -132,6 +132,11 @@ class Forms:
     def signatures(self) -> Array:
         """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""
         return _signatures(*column_bytes(self._plain))
+
+
+def fold_words(tokens: Column) -> Column:
+    """In lower case, and without the mark of a menu's access key, as in "_Open" or "Op~en"."""
+    return pc.replace_substring_regex(pc.utf8_lower(tokens), r"^(\pL*)[_~&](\pL+)$", r"\1\2")
 
 
 def _plain(words: Column) -> Column:

@@ -4,7 +4,15 @@ from typing import Annotated
 
 import typer
 
-from diglot.cli.options import CorpusPaths, Encoding, SourceFile, SourceLang, TargetFile, TargetLang
+from diglot.cli.options import (
+    CorpusPaths,
+    Encoding,
+    SourceFile,
+    SourceLang,
+    TargetFile,
+    TargetLang,
+    open_corpus,
+)
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
 
@@ -35,19 +43,11 @@ def convert(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write a corpus as TMX, XLIFF, TSV, JSON Lines or parallel text."""
-    from diglot.corpus.reading import read_corpus
     from diglot.corpus.writing import write_corpus
 
     if len(outputs) > 2:
         raise InputError("give -o once, or twice for two parallel files")
-    corpus = read_corpus(
-        *paths or (),
-        source=source,
-        target=target,
-        source_lang=source_lang,
-        target_lang=target_lang,
-        encoding=encoding,
-    )
+    corpus = open_corpus(paths, source, target, source_lang, target_lang, encoding)
     if len(outputs) == 1:
         written = write_corpus(corpus, outputs[0], format=format)
     else:

@@ -13,6 +13,7 @@ from diglot.cli.options import AsJson, Threads
 from diglot.core.errors import InputError
 from diglot.core.files import display_name, read_lines
 from diglot.core.progress import counted, log
+from diglot.core.text import json_text
 
 if TYPE_CHECKING:
     from diglot.lm.model import LanguageModel, Prediction
@@ -225,7 +226,7 @@ def _to_json(value: object) -> str:
             return {name: plain(item) for name, item in part.items()}
         return [plain(item) for item in part] if isinstance(part, list) else part
 
-    return json.dumps(plain(value), ensure_ascii=False)
+    return json_text(plain(value))
 
 
 def _streamed_queries(path: Path | None) -> Iterator[tuple[str, str]]:

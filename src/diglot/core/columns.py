@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diglot.core.arrays import Array, Int64s, UInt8s
+from diglot.core.arrays import Array, Bools, Int64s, UInt8s
 from diglot.core.errors import InputError
 
 Column: TypeAlias = pa.Array  # of large_string, with no nulls
@@ -52,3 +52,8 @@ def numbers_of(array: pa.Array) -> Array:
 def take(column: Column, positions: Array) -> Column:
     indices = pa.py_buffer(np.ascontiguousarray(positions, np.int64))
     return column.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, indices]))
+
+
+def matches(column: Column, pattern: str) -> Bools:
+    """Which strings hold a match of a regular expression, in RE2's syntax."""
+    return numbers_of(pc.match_substring_regex(column, pattern).cast(pa.uint8())).astype(bool)

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 from diglot.core.errors import InputError
+from diglot.core.text import json_text
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.tables import Row
 from diglot.corpus.tabular import Layout, named_layout
@@ -18,16 +19,6 @@ from diglot.corpus.units import (
     Unit,
     check_length,
 )
-
-# Some readers end a line at these, and JSON lets them stand as they are.
-_LINE_ENDS = {ord(character): f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
-_encode = json.JSONEncoder(ensure_ascii=False).encode
-
-
-def json_line(record: object) -> str:
-    text = _encode(record)
-    has_ends = "\x85" in text or "\u2028" in text or "\u2029" in text
-    return (text.translate(_LINE_ENDS) if has_ends else text) + "\n"
 
 
 def read_jsonl(lines: Iterable[str], request: Request) -> Iterator[Unit]:
@@ -67,7 +58,7 @@ def _parse(line: str, name: str, number: int) -> dict[str, Any]:
     try:
         record = json.loads(line)
         if "\\ud" in line or "\\uD" in line:
-            _encode(record).encode()
+            json_text(record).encode()
     except UnicodeEncodeError as error:
         raise InputError.at(name, number, "a string holds half of a surrogate pair") from error
     except RecursionError as error:
@@ -93,4 +84,4 @@ def _label(value: object) -> str | None:
 def _corrected(key: str, text: str, corrections: Corrections) -> str:
     record = json.loads(text)
     _fields(record)[key] = corrections[0]
-    return json_line(record)
+    return json_text(record) + "\n"

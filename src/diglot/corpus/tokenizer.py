@@ -37,6 +37,8 @@ _ELISION = re.compile(
     r"(?:[cdjlmnst]|un|[a-z]{0,6}(?:qu|ll))['’](?=[aeiouyhàâäéèêëìîïòôöùûüœæ])", re.IGNORECASE
 )
 
+_ACCESS_KEY = re.compile(r"(?<=[^\W\d_])[~&](?=[a-zß-ÿā-žα-ωа-я])")  # as in "Op~en" and "E&xit"
+
 _LONGEST_CACHED_CHUNK = 64
 
 
@@ -87,7 +89,11 @@ def _add_words(text: str, words: list[str]) -> None:
 
 def _break(chunk: str) -> list[str]:
     words = []
-    for word in WordBreaker(chunk, ""):
+    end = 0
+    # ICU joins across "_", so that mark stands in for the others.
+    for part in WordBreaker(_ACCESS_KEY.sub("_", chunk), ""):
+        start, end = end, end + len(part)
+        word = chunk[start:end]
         if elision := _ELISION.match(word):
             words += [elision.group(), word[elision.end() :]]
         else:

@@ -12,8 +12,8 @@ from typing import IO
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
 from diglot.core.progress import counted, log
+from diglot.core.text import json_text
 from diglot.corpus.inline import NOT_IN_XML
-from diglot.corpus.jsonl import json_line
 from diglot.corpus.languages import is_undetermined, normal_tag
 from diglot.corpus.outputs import check_not_input
 from diglot.corpus.pairs import Languages, Pair
@@ -164,7 +164,7 @@ class _Writer:
                 **languages,
             }
             known = {key: value for key, value in details.items() if value}
-            yield json_line({"source": pair.source, "target": pair.target, **known})
+            yield json_text({"source": pair.source, "target": pair.target, **known}) + "\n"
 
     def _tsv(self, pairs: Iterable[Pair]) -> Iterator[str]:
         """Plain if that is safe, else with every cell in quotes. Only the last row tells which."""
@@ -176,7 +176,7 @@ class _Writer:
                 row = [*cells, _without_returns(pair.context or "")]
                 quoted = quoted or any(map(_NEEDS_QUOTES.search, row))
                 has_contexts |= bool(pair.context)
-                spool.write(json_line(row))
+                spool.write(json_text(row) + "\n")
             spool.seek(0)
             header = ["source", "target", "context"][: 2 + has_contexts]
             dialect = Dialect("\t", quoted)
