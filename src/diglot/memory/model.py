@@ -1,46 +1,227 @@
 """`TranslationModel`: all that diglot learns from one translation memory."""
 
+from collections import Counter
+from collections.abc import Iterator
+from threading import Lock
 from typing import Self
+
+import numpy as np
 
 from diglot.align import storage as aligner_storage
 from diglot.align.aligner import Aligner
 from diglot.align.bitext import read_bitext
-from diglot.align.model import AlignmentModel, Training
+from diglot.align.links import join_links
+from diglot.align.model import AlignmentModel, Decoding, Training
+from diglot.core.arrays import Int64s
+from diglot.core.columns import column_of
+from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import log
 from diglot.core.store import Bundle, load_bundle, save_bundle
-from diglot.corpus.reading import Pairs
+from diglot.corpus.pairs import Pair
+from diglot.corpus.reading import Pairs, corpus_batches
+from diglot.lm.ngrams import Ngrams
+from diglot.memory.completion import Completer
+from diglot.memory.concordance import concordance
+from diglot.memory.confirmed import Shelver
+from diglot.memory.evidence import Library
+from diglot.memory.glossary import learn_glossary
+from diglot.memory.journal import Journal
+from diglot.memory.matches import find_matches
+from diglot.memory.predictor import Predictor, train_predictor, train_target_ngrams
+from diglot.memory.results import (
+    Concordance,
+    Match,
+    SearchSide,
+    Suggestion,
+    check_count,
+    check_text,
+)
+from diglot.memory.shelf import Shelf
+from diglot.memory.spelling import Habits
 
 KIND = "translation"
 FORMAT_VERSION = 1
 
+_SEARCHED = {"source": [0], "target": [1], "both": [0, 1]}
+
 
 class TranslationModel:
-    """A model of raw translations, as `diglot train` makes it."""
+    """A model of raw translations, as `diglot train` makes it. Threads can share it.
 
-    def __init__(self, alignment: AlignmentModel) -> None:
+    >>> pairs = [("Open the file", "Ouvrir le fichier"), ("Save the form", "Garder le formulaire")]
+    >>> TranslationModel.train(pairs).complete("Save the file", "Garder le f", k=1)[0].word
+    'fichier'
+    """
+
+    def __init__(
+        self, alignment: AlignmentModel, shelf: Shelf, cased: Ngrams, predictor: Predictor
+    ) -> None:
         """Not for direct use: see `train` and `load`."""
         self._alignment = alignment
         self._aligner = Aligner(alignment)
+        self._shelf = shelf
+        self._predictor = predictor
+        self._habits = Habits(cased, shelf)
+        self._shelver = Shelver(self._aligner)
+        self._lock = Lock()
+        self._journal: Journal | None = None
+        self._confirmed: list[Pair] = []
+        self._completer: Completer | None = None
 
     @classmethod
     def train(cls, pairs: Pairs, *, threads: int | None = None) -> Self:
         """Learn from what `read_corpus` returns, or from any (source, target) strings."""
-        bitext = read_bitext(pairs, tokenize=True, threads=threads)
-        model = cls(Training().run(bitext, threads))
+        bitext = read_bitext(pairs, tokenize=True, threads=threads, keep_text=True)
+        alignment = Training().run(bitext, threads)
+        links = join_links([part.links for part in alignment.decode(bitext, Decoding(), threads)])
+        shelf = Shelf.build(bitext.pairs, bitext.sides, links)
+        cased = train_target_ngrams(bitext.sides[1], threads)
+        predictor = train_predictor(shelf, bitext.sides[1], Aligner(alignment), threads)
         log.info(f"Learned from {bitext.summary()}.")
-        return model
+        return cls(alignment, shelf, cased, predictor)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        (alignment,) = load_bundle(path, KIND, FORMAT_VERSION).parts
-        return cls(aligner_storage.from_bundle(alignment))
+        """Open a saved model, with the confirmed translations in the journal beside it."""
+        bundle = load_bundle(path, KIND, FORMAT_VERSION)
+        if len(bundle.parts) != 3:
+            raise ModelError(f"{path} lacks parts of a translation model; train it again")
+        alignment, cased, predictor = bundle.parts
+        model = cls(
+            aligner_storage.from_bundle(alignment),
+            Shelf.from_arrays(bundle.arrays, bundle.settings["files"]),
+            Ngrams.from_bundle(cased),
+            Predictor.from_bundle(predictor),
+        )
+        model._journal = Journal(path)
+        return model
 
     def save(self, path: PathLike) -> None:
-        parts = (aligner_storage.to_bundle(self._alignment),)
-        save_bundle(Bundle(KIND, FORMAT_VERSION, {}, {}, parts), path)
+        """A journal beside `path` is kept, and gains the confirmed translations that it lacks."""
+        parts = (
+            aligner_storage.to_bundle(self._alignment),
+            self._habits.cased.to_bundle(),  # the first language model, so the one that users open
+            self._predictor.to_bundle(),
+        )
+        settings = {"files": self._shelf.files}
+        save_bundle(Bundle(KIND, FORMAT_VERSION, settings, self._shelf.to_arrays(), parts), path)
+        with self._lock:
+            self._catch_up()
+            journal = Journal(path)
+            if self._confirmed:
+                journal.refresh()
+            held = Counter((pair.source, pair.target) for pair in journal.pairs)
+            for pair in self._confirmed:
+                held[pair.source, pair.target] -= 1
+                if held[pair.source, pair.target] < 0:
+                    journal.append(pair.source, pair.target)
+            self._journal = journal
+            self._catch_up()
 
     @property
     def aligner(self) -> Aligner:
         """Aligns raw text, and holds the lexicon."""
         return self._aligner
+
+    @property
+    def spaced(self) -> bool:
+        """Whether the target language puts spaces between its words."""
+        return self._habits.spaced
+
+    @property
+    def confirmed(self) -> list[Pair]:
+        """The confirmed translations, oldest first, those of other processes included."""
+        with self._lock:
+            self._catch_up()
+            return list(self._confirmed)
+
+    def pairs(self) -> Iterator[Pair]:
+        """The pairs that the model was trained on, in order, without contexts and inline codes."""
+        return map(self._shelf.pair, range(len(self._shelf)))
+
+    def complete(self, source: str, typed: str = "", k: int = 3) -> list[Suggestion]:
+        """The k best ways to finish the word in hand, or else to go on with another. Best first."""
+        check_text("source", source)
+        check_text("typed text", typed)
+        return self._current().desk(source).complete(typed, check_count("k", k))
+
+    def continuation(
+        self, source: str, typed: str = "", *, confidence: float = 0.5
+    ) -> Suggestion | None:
+        """The best word and one or more after it, if all of them together are this likely."""
+        check_text("source", source)
+        check_text("typed text", typed)
+        _check_share("confidence", confidence)
+        return self._current().desk(source).continuation(typed, confidence)
+
+    def matches(self, source: str, k: int = 3, *, min_similarity: float = 0.5) -> list[Match]:
+        """The k distinct pairs whose source is closest, by edit distance over words."""
+        check_text("source", source)
+        _check_share("least similarity", min_similarity)
+        shelves = self._current().library.shelves
+        return find_matches(shelves, source, check_count("k", k), min_similarity)
+
+    def concordance(
+        self, phrase: str, *, side: SearchSide = "both", k: int = 10, examples: int = 5
+    ) -> Concordance:
+        """The k commonest translations of a word or phrase, in any case, each with examples."""
+        check_text("phrase", phrase)
+        check_choice("side", side, _SEARCHED)
+        if not phrase.strip():
+            raise InputError("the phrase is blank")
+        counts = check_count("k", k), check_count("examples", examples, least=0)
+        return concordance(self._current().library.shelves, phrase, _SEARCHED[side], *counts)
+
+    def confirm(self, source: str, target: str) -> None:
+        """Add a translation. It counts at once, and is in the journal when this returns.
+
+        A model that was neither loaded nor saved has no journal until `save`.
+        """
+        for name, text in (("source", source), ("translation", target)):
+            check_text(name, text)
+            if not text.strip():
+                raise InputError(f"the {name} is blank")
+        with self._lock:
+            if self._journal:
+                self._journal.append(source, target)
+                self._catch_up()
+            else:
+                self._adopt([*self._confirmed, Pair(source, target, line=len(self._confirmed) + 1)])
+
+    def _training_copies(self, pairs: Pairs) -> Int64s:
+        """How often each pair occurred in the training text, letter for letter."""
+        batches = list(corpus_batches(pairs))
+        sources = column_of([text for batch in batches for text in batch.source.to_pylist()])
+        targets = column_of([text for batch in batches for text in batch.target.to_pylist()])
+        return self._shelf.copies_of(sources, targets) if batches else np.zeros(0, np.int64)
+
+    def _current(self) -> Completer:
+        completer = self._completer
+        if completer and not (self._journal and self._journal.is_stale()):
+            return completer
+        with self._lock:
+            self._catch_up()
+            if self._completer is None:
+                shelves, glossaries = [self._shelf], [self._predictor.glossary]
+                if self._confirmed:
+                    shelves.append(self._shelver.shelve(self._confirmed))
+                    glossaries.append(learn_glossary(shelves[1]))
+                library = Library(shelves, glossaries)
+                self._completer = Completer(self._predictor, self._habits, library)
+            return self._completer
+
+    def _catch_up(self) -> None:
+        if self._journal:
+            if self._journal.is_stale():
+                self._journal.refresh()
+            if self._journal.pairs != self._confirmed:
+                self._adopt(self._journal.pairs)
+
+    def _adopt(self, confirmed: list[Pair]) -> None:
+        self._confirmed, self._completer = confirmed, None
+
+
+def _check_share(name: str, share: float) -> None:
+    if not 0 <= share <= 1:
+        raise InputError(f"the {name} must be from 0 to 1, not {share}")
