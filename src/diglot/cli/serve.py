@@ -1,0 +1,69 @@
+"""`diglot serve`."""
+
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+
+from diglot.cli.options import Encoding, SourceFile, SourceLang, TargetFile, TargetLang, open_corpus
+from diglot.core.progress import log
+
+
+def serve(
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A translation model, or a language model.")
+    ],
+    host: Annotated[
+        str, typer.Option(metavar="ADDRESS", help="Where to listen. Any other needs a token.")
+    ] = "127.0.0.1",
+    port: Annotated[
+        int, typer.Option(metavar="N", min=0, max=65535, help="0 takes any free port.")
+    ] = 8000,
+    token: Annotated[
+        str | None,
+        typer.Option(metavar="TEXT", envvar="DIGLOT_TOKEN", help="What clients must send."),
+    ] = None,
+    allow_host: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Another name that clients reach this server by."),
+    ] = None,
+    quality: Annotated[
+        bool, typer.Option("--quality", help="Also serve scores of the built-in quality model.")
+    ] = False,
+    quality_model: Annotated[
+        str | None, typer.Option(metavar="MODEL", help="Also serve scores of this quality model.")
+    ] = None,
+    review: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="CORPUS",
+            help="A file or folder to review; or give -s and -t.",
+            show_default="the model's own pairs",
+        ),
+    ] = None,
+    source: SourceFile = None,
+    target: TargetFile = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Serve the workbench and a JSON API, and print their address."""
+    from diglot.web.safety import access_for
+
+    access = access_for(host, token, allow_host or ())
+
+    from diglot.web.server import listen, load_app, server_for, url_of
+
+    corpus = scorer = None
+    if review or source or target:
+        corpus = open_corpus(review, source, target, source_lang, target_lang, encoding)
+    with listen(host, port) as listener:
+        if quality or quality_model:
+            from diglot.quality.model import QualityModel
+
+            scorer = QualityModel.load(quality_model)
+        server = server_for(load_app(model, access, corpus=corpus, quality=scorer))
+        print(url_of(listener), flush=True)
+        log.info(f"Serving {model}. Ctrl-C stops.")
+        with suppress(KeyboardInterrupt):
+            server.run([listener])

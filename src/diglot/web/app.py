@@ -1,0 +1,94 @@
+"""The application: the routes that suit a model, the page, and the form of every error."""
+
+import mimetypes
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from fastapi import APIRouter, FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse
+from fastapi.security import HTTPBearer
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
+
+from diglot.core.errors import DiglotError
+from diglot.web.answers import Info, Refusal
+from diglot.web.safety import MAX_BODY_BYTES, TOO_LARGE, Access, Guard, refusal
+
+_STATIC = Path(__file__).with_name("static")
+_DESCRIPTION = (
+    "Bodies are JSON. Positions and spans count Unicode code points, from 0, and a span is "
+    "[start, end). A refused request gets a 4xx status, with its cause in `detail`."
+)
+
+# Windows may have another type on record, and browsers then refuse the page's modules.
+mimetypes.add_type("text/javascript", ".js")
+
+
+def create_app(info: Info, routers: Iterable[APIRouter], access: Access) -> ASGIApp:
+    app = FastAPI(
+        title="diglot",
+        version=info.version,
+        description=_DESCRIPTION,
+        docs_url=None,  # FastAPI's own pages load their scripts from elsewhere
+        redoc_url=None,
+        redirect_slashes=False,
+        max_body_size=MAX_BODY_BYTES,
+        generate_unique_id_function=lambda route: route.name,
+        responses={"4XX": {"model": Refusal, "description": "Refused"}},
+        telemetry={"tracing": False, "metrics": False, "logs": False, "auto_configure": False},
+        exception_handlers={
+            DiglotError: _refuse_input,
+            RequestValidationError: _refuse_query,
+            HTTPException: _refuse_request,
+        },
+    )
+    for router in routers:
+        app.include_router(router, prefix="/api")
+
+    @app.get("/api/info", tags=["Server"])
+    async def describe() -> Info:
+        """What is served, and the limits on requests."""
+        return info
+
+    @app.get("/", include_in_schema=False)
+    async def workbench() -> FileResponse:
+        return FileResponse(_STATIC / "index.html")
+
+    @app.get("/docs", include_in_schema=False)
+    async def reference() -> FileResponse:
+        return FileResponse(_STATIC / "reference.html")
+
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    if access.token:
+        schema = app.openapi()
+        bearer = HTTPBearer().model.model_dump(mode="json", by_alias=True, exclude_none=True)
+        schema["components"]["securitySchemes"] = {"token": bearer}
+        schema["security"] = [{"token": []}]
+    return Guard(app, access)
+
+
+async def _refuse_input(_request: Request, error: DiglotError) -> Response:
+    return refusal(422, str(error))
+
+
+async def _refuse_request(_request: Request, error: HTTPException) -> Response:
+    response = refusal(error.status_code, TOO_LARGE if error.status_code == 413 else error.detail)
+    response.headers.update(error.headers or {})
+    return response
+
+
+async def _refuse_query(_request: Request, error: RequestValidationError) -> Response:
+    if isinstance(error.body, bytes):
+        return refusal(415, "send the body as JSON, with Content-Type: application/json")
+    return refusal(422, "; ".join(map(_cause, error.errors()[:5])))
+
+
+def _cause(fault: Mapping[str, Any]) -> str:
+    where, *path = fault["loc"]
+    if fault["type"] == "json_invalid":
+        return f"the body is not valid JSON: {fault['ctx']['error']} (character {path[0]})"
+    name = ".".join(map(str, path))[:100] or where
+    return f"{name}: {fault['msg'].removeprefix('Value error, ')}"

@@ -1,0 +1,113 @@
+"""What the API is asked. The examples fill the forms of its reference page."""
+
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, ConfigDict, Field, model_validator
+
+from diglot.memory.results import MAX_CHARACTERS, SearchSide, Side
+
+MAX_K = 100
+MAX_PAIRS = 1000
+
+Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
+Source = Annotated[Text, Field(examples=["Save the file"])]
+Count = Annotated[int, Field(ge=1, le=MAX_K, strict=True)]
+Language = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,35}$")]
+Action = Literal["keep", "fix", "reject"]
+
+
+class _Query(BaseModel):
+    model_config = ConfigDict(extra="forbid", use_attribute_docstrings=True)
+
+
+class PredictQuery(_Query):
+    typed: Text = ""
+    """The sentence so far. Unless it ends in a space, its last word is completed."""
+    k: Count = 3
+
+
+class CompleteQuery(_Query):
+    source: Source
+    typed: Text = ""
+    """The translation so far."""
+    k: Count = 3
+    continuation: bool = False
+    """Also look for a likely run of several words."""
+
+
+class MatchesQuery(_Query):
+    source: Source
+    k: Count = 3
+    min_similarity: Annotated[float, Field(gt=0, le=1)] = 0.5
+
+
+class PairQuery(_Query):
+    source: Source
+    target: Annotated[Text, Field(examples=["Enregistrer le fichier"])]
+
+
+class PairsQuery(_Query):
+    pairs: Annotated[list[PairQuery], Field(min_length=1, max_length=MAX_PAIRS)]
+
+    def texts(self) -> list[tuple[str, str]]:
+        return [(pair.source, pair.target) for pair in self.pairs]
+
+
+class QualityQuery(PairsQuery):
+    references: Annotated[list[Text], Field(max_length=MAX_PAIRS)] | None = None
+    """One for each pair, if the model reads references."""
+    level: Annotated[float, Field(gt=0, lt=1)] = 0.9
+    """The chance that an interval holds the true score."""
+    source_lang: Language | None = None
+    target_lang: Language | None = None
+
+
+class LexiconQuery(_Query):
+    word: Annotated[Text, Field(examples=["file"])]
+    side: Side = "source"
+    """The side that the word is from."""
+    k: Count = 10
+
+
+class ConcordanceQuery(_Query):
+    phrase: Annotated[Text, Field(examples=["file"])]
+    side: SearchSide = "both"
+    k: Count = 10
+    """How many of the commonest translations to list."""
+    examples: Count = 5
+    """How many pairs to list for each."""
+
+
+class FindingsQuery(_Query):
+    state: Literal["all", "open", Action] = "all"
+    """Open findings have no decision yet."""
+    kind: Text | None = None
+    """Only findings with a reason of this kind."""
+    after: Annotated[int, Field(ge=0)] = 0
+    """The rank of the last finding already seen."""
+    k: Annotated[int, Field(ge=1, le=MAX_K)] = 20
+
+
+class DecisionQuery(_Query):
+    action: Action
+    target: Text | None = None
+    """The corrected translation, for a fix."""
+
+    @model_validator(mode="after")
+    def _only_a_fix_has_a_target(self) -> Self:
+        if self.action == "fix" and not (self.target or "").strip():
+            raise ValueError("a fix needs a target that is not blank")
+        if self.action != "fix" and self.target is not None:
+            raise ValueError("only a fix has a target")
+        return self
+
+
+class DownloadQuery(_Query):
+    part: Literal["kept", "rejected"] = "kept"
+    undecided: Literal["keep", "reject"] = "keep"
+    """What becomes of flagged pairs that have no decision."""
+    format: Literal["tsv", "jsonl", "tmx", "xliff"] | None = None
+    """By default the corpus's own or, for the model's stored pairs, tsv."""
+    source_lang: Language | None = None
+    """TMX and XLIFF need both languages."""
+    target_lang: Language | None = None

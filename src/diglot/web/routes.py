@@ -1,0 +1,129 @@
+"""The routes that put a question to a model. Their docstrings are the API's reference.
+
+What takes about a millisecond is `async` and runs on the event loop, since a hop to a thread would
+cost as much again. What may take seconds waits its turn in a `Lane`.
+"""
+
+from typing import TYPE_CHECKING
+
+from fastapi import APIRouter
+
+from diglot.align.bitext import MAX_TOKENS
+from diglot.core.errors import InputError
+from diglot.corpus.tokenizer import split_words
+from diglot.lm.model import LanguageModel
+from diglot.memory.audit.run import audit as run_audit
+from diglot.memory.model import TranslationModel
+from diglot.memory.results import Suggestion
+from diglot.memory.tags.transfer import transfer_tags
+from diglot.web import answers, queries
+from diglot.web.lane import Lane
+
+if TYPE_CHECKING:
+    from diglot.quality.model import QualityModel
+
+
+def prediction_routes(model: LanguageModel) -> APIRouter:
+    router = APIRouter(tags=["Typing"])
+
+    @router.post("/predict", response_model=answers.Predictions)
+    async def predict(query: queries.PredictQuery) -> object:
+        """The likeliest next words, by the language model alone."""
+        history = model.split(query.typed)
+        prefix = history.pop() if history and query.typed.endswith(history[-1]) else ""
+        start = len(query.typed) - len(prefix)
+        found = model.predict(history, prefix, query.k)
+        return {"suggestions": [Suggestion(word, p, start, word, ()) for word, p in found]}
+
+    return router
+
+
+def typing_routes(model: TranslationModel) -> APIRouter:
+    router = APIRouter(tags=["Typing"])
+
+    @router.post("/complete", response_model=answers.Completions)
+    async def complete(query: queries.CompleteQuery) -> object:
+        """The likeliest next words of a translation, given its source."""
+        asked = query.source, query.typed
+        return {
+            "suggestions": model.complete(*asked, query.k),
+            "continuation": model.continuation(*asked) if query.continuation else None,
+        }
+
+    @router.post("/matches", response_model=answers.Matches)
+    def matches(query: queries.MatchesQuery) -> object:
+        """The memory's closest pairs, with their differences."""
+        found = model.matches(query.source, query.k, min_similarity=query.min_similarity)
+        return {"matches": found}
+
+    @router.post("/confirm", status_code=204)
+    def confirm(query: queries.PairQuery) -> None:
+        """Add a translation to the memory. It is on disk when the answer comes."""
+        model.confirm(query.source, query.target)
+
+    return router
+
+
+def word_routes(model: TranslationModel) -> APIRouter:
+    router = APIRouter(tags=["Words"])
+
+    @router.post("/align", response_model=answers.Alignment)
+    def align(query: queries.PairQuery) -> object:
+        """The links between the words of a pair, each with its confidence."""
+        for side, text in query:
+            if (count := len(split_words(text))) > MAX_TOKENS:
+                raise InputError(f"{side} has {count:,} tokens, and the limit is {MAX_TOKENS:,}")
+        return model.aligner.align_pair(query.source, query.target)
+
+    @router.post("/lexicon", response_model=answers.Translations)
+    def lexicon(query: queries.LexiconQuery) -> object:
+        """A word's likeliest translations. An unknown word has none."""
+        found = model.aligner.translations(
+            query.word.strip(),
+            query.k,
+            direction="forward" if query.side == "source" else "reverse",
+        )
+        return {"translations": found}
+
+    @router.post("/concordance", response_model=answers.Concordance)
+    def concordance(query: queries.ConcordanceQuery) -> object:
+        """Where a word or phrase occurs, grouped by its translation."""
+        return model.concordance(query.phrase, side=query.side, k=query.k, examples=query.examples)
+
+    return router
+
+
+def batch_routes(model: TranslationModel) -> APIRouter:
+    router, lane = APIRouter(tags=["Batches"]), Lane()
+
+    @router.post("/tags", response_model=answers.Targets)
+    async def tags(query: queries.PairsQuery) -> object:
+        """Each target, with the tags and placeholders that its source has."""
+        tagged = await lane.run(transfer_tags, query.texts(), model)
+        return {"targets": [pair.target for pair in tagged]}
+
+    @router.post("/audit", response_model=answers.Audit)
+    async def audit(query: queries.PairsQuery) -> object:
+        """The risk that each pair is wrong, with reasons."""
+        return await lane.run(run_audit, query.texts(), model=model)
+
+    return router
+
+
+def quality_routes(model: "QualityModel") -> APIRouter:
+    router, lane = APIRouter(tags=["Batches"]), Lane()
+
+    @router.post("/quality", response_model=answers.Quality)
+    async def quality(query: queries.QualityQuery) -> object:
+        """A score with error bars for each translation, and for all together. Higher is better."""
+        return await lane.run(
+            model.score,
+            [pair.source for pair in query.pairs],
+            [pair.target for pair in query.pairs],
+            query.references,
+            level=query.level,
+            source_lang=query.source_lang,
+            target_lang=query.target_lang,
+        )
+
+    return router
