@@ -3,6 +3,7 @@
 Usage: python benchmarks/tags.py [dev|test]
 """
 
+import random
 import re
 import sys
 import time
@@ -17,6 +18,9 @@ from diglot.memory.tags.segments import marks_in, read_segment
 
 QUOTED = re.compile(r"%<(.+?)%>|(?<![A-Za-z0-9])[\"“„»「]([^\"“”„»«「」]+)[\"”“«」]")
 TAGS, QUOTES, PLACEHOLDERS = "Tags", "Quotations", "Placeholders"
+PHRASES, WORDS = "Tags around a phrase", "Word as placeholder"
+GOLD = ".gold", ".dev.gold"
+HEADER = ["Marks", "Pairs", "Same position", "Hard links", "diglot"]
 
 
 class Case(NamedTuple):
@@ -128,29 +132,74 @@ def long_segment(model, cases):
     print(f"One segment of {size}: {seconds:.1f} s of CPU time\n")
 
 
-def main(half="test"):
-    print_machine()
+def annotated_cases(name, half):
+    """Tags around a phrase, and a placeholder for a word, where the gold links tell their place."""
+    pairs = list(diglot.read_corpus(DATA / "align" / f"{name}.txt.xz"))
+    test, dev = ((DATA / "align" / f"{name}{end}").read_text().splitlines() for end in GOLD)
+    golds = (
+        zip(pairs, test, strict=False)
+        if half == "test"
+        else zip(pairs[len(test) :], dev, strict=False)
+    )
+    rng, cases = random.Random(0), defaultdict(list)
+    for pair, line in golds:
+        links = [tuple(map(int, re.split("[-?]", link))) for link in line.split()]
+        source, target = pair.source.split(), pair.target.split()
+        for kind, length in ((PHRASES, rng.randint(1, 5)), (WORDS, 1)):
+            start = rng.randrange(len(source))
+            inside = [j for i, j in links if start <= i < start + length] or [-1]
+            first, last = min(inside), max(inside) + 1
+            back = [i for i, j in links if first <= j < last] or [-1]
+            if first < 0 or (min(back), max(back) + 1) != (start, start + length):
+                continue
+            if kind == PHRASES or (source[start].isalpha() and len(source[start]) > 3):
+                form = "<b>{}</b>" if kind == PHRASES else "{{name}}"
+                ours, theirs = (
+                    " ".join([*words[:a], form.format(" ".join(words[a:b])), *words[b:]])
+                    for words, a, b in ((source, start, start + length), (target, first, last))
+                )
+                cases[kind].append(Case(ours, without(theirs, lambda _mark: True), theirs))
+    return cases, pairs
+
+
+def methods(cases, model):
+    return (
+        [baseline(case, None) for case in cases],
+        [baseline(case, model.aligner) for case in cases],
+        transferred(cases, model),
+    )
+
+
+def memories(half):
     rows = []
     for name in ("en-de", "en-ja"):
         kinds, training = split(name, half)
         model = diglot.TranslationModel.train(training)
         everything = [case for cases in kinds.values() for case in cases]
+        learned = iter(diglot.transfer_tags([case[:2] for case in everything] + training))
         start = time.process_time()
         transferred(everything, model)
         print(f"{name}: {len(everything) / (time.process_time() - start):,.0f} pairs a CPU second")
         long_segment(model, kinds[f"{QUOTES}, copied"] * 10)
-        learned = iter(diglot.transfer_tags([case[:2] for case in everything] + training))
         for kind, cases in kinds.items():
-            results = (
-                [baseline(case, None) for case in cases],
-                [baseline(case, model.aligner) for case in cases],
-                transferred(cases, model),
-                [next(learned).target for _ in cases],
-            )
+            results = *methods(cases, model), [next(learned).target for _ in cases]
             rows.append([name, kind, f"{len(cases):,}", *(accuracy(cases, r) for r in results)])
-    header = ["Same position", "Hard links", "diglot, `--model`", "diglot, no model"]
-    print_table(["Memory", "Marks", "Pairs", *header], rows)
+    print_table(["Memory", *HEADER, "diglot, no model"], rows)
+
+
+def annotated(half):
+    rows = []
+    for language in ("es", "hu", "nl", "ru"):
+        kinds, pairs = annotated_cases(f"xlwa-en-{language}", half)
+        model = diglot.TranslationModel.train(pairs)
+        for kind, cases in sorted(kinds.items()):
+            scores = (accuracy(cases, results) for results in methods(cases, model))
+            rows.append([f"en-{language}", kind, len(cases), *scores])
+    print_table(["XL-WA", *HEADER], rows)
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    (half,) = sys.argv[1:] or ["test"]
+    print_machine()
+    memories(half)
+    annotated(half)

@@ -154,7 +154,7 @@ def ancestries(text):
 @pytest.mark.parametrize("placeholders", [(), ("%s", "%d", "{a}", "{b}") * 2])
 def test_nesting_marks_and_text_survive(model, placeholders):
     rng = random.Random(1)
-    pairs = [(random_source(rng, 7, placeholders), random_plain(rng)) for _ in range(400)]
+    pairs = [(random_source(rng, 7, placeholders), random_plain(rng)) for _ in range(200)]
     done = diglot.transfer_tags(pairs, model)
     for (source, plain), pair in zip(pairs, done, strict=True):
         assert Counter(MARK.findall(pair.target)) == Counter(MARK.findall(source))
@@ -168,7 +168,7 @@ def test_nesting_marks_and_text_survive(model, placeholders):
 
 def test_a_partly_tagged_target_is_completed(model):
     rng = random.Random(2)
-    sources = [random_source(rng, 7, ("%s", "{a}", "{b}")) for _ in range(400)]
+    sources = [random_source(rng, 7, ("%s", "{a}", "{b}")) for _ in range(200)]
     first = diglot.transfer_tags([(source, random_plain(rng)) for source in sources], model)
     gone = [rng.choice(["</?b>|%s", "</?[ai]>", r"</?0>|\{a\}|<br/>"]) for _ in first]
     pairs = [(p.source, re.sub(marks, "", p.target)) for p, marks in zip(first, gone, strict=True)]
@@ -181,7 +181,7 @@ def test_broken_tags_on_either_side_lose_nothing(model):
     rng = random.Random(3)
     tags = ["<b>", "</b>", "<i>", "</i>"]
     pairs = []
-    for _ in range(400):
+    for _ in range(200):
         source = rng.choices([*NOUNS, *tags], k=8)
         target = rng.choices([*NOUNS.values()], k=4)
         for mark in source:

@@ -15,6 +15,7 @@ from diglot.core.tokens import intern_tokens
 from diglot.memory.tags.segments import Segment
 
 _DIAGONAL = 0.01  # the weight of the same relative position, which decides where nothing is linked
+_AGREEMENT = 0.5  # how far a link is lowered to the less sure of its two directions
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ class Sides:
 
 
 def item_links(pairs: Sequence[Sides], model: AlignmentModel | None) -> Iterator[Float32s]:
-    """For each pair, the mean posteriors as [source item, target item]. Edges link to edges."""
+    """For each pair, the posteriors as [source item, target item]."""
     posteriors = (
         _posteriors([pair for pair in pairs if all(pair.aligned)], model) if model else None
     )
@@ -55,7 +56,6 @@ def item_links(pairs: Sequence[Sides], model: AlignmentModel | None) -> Iterator
         links *= _DIAGONAL
         if posteriors and all(pair.aligned):
             links[np.ix_(*pair.aligned)] += next(posteriors)
-        links[0, 0] = links[-1, -1] = 1
         yield links
 
 
@@ -67,7 +67,8 @@ def _posteriors(pairs: Sequence[Sides], model: AlignmentModel) -> Iterator[Float
     for shard in bitext.shards:
         grids = scorer.posteriors(shard, ways)
         for pair in range(len(shard.source.offsets) - 1):
-            yield np.mean([_by_source(grids[way], way, pair) for way in ways], axis=0)
+            both = np.array([_by_source(grids[way], way, pair) for way in ways])
+            yield (1 - _AGREEMENT) * both.mean(axis=0) + _AGREEMENT * both.min(axis=0)
 
 
 def _by_source(grids: Grids, way: int, pair: int) -> Float32s:

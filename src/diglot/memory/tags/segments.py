@@ -72,6 +72,7 @@ class Gaps(NamedTuple):
     left: Array  # "w" for a word, "" for the segment's edge, or else the sign
     right: Array
     spaced: Bools
+    hollow: Bools  # inside empty quotation marks or brackets
 
 
 class Segment:
@@ -110,7 +111,8 @@ class Segment:
         following = np.searchsorted(visible, np.arange(len(self))).clip(1)
         left, right = signs[following - 1], signs[following]
         spaced = (spaces[following] > spaces[following - 1]) | (left == "") | (right == "")
-        return Gaps(left, right, spaced)
+        hollow = ~spaced & np.isin(np.char.add(left, right), ['""', "()", "[]", "<>"])
+        return Gaps(left, right, spaced, hollow)
 
 
 def _is_layout(item: Item) -> bool:
@@ -198,7 +200,8 @@ def _nested(items: list[Item]) -> Segment:
 
 
 def written(items: Iterable[Item]) -> tuple[str, Codes]:
-    texts, codes, length = [], [], 0
+    texts: list[str] = []
+    codes, length = [], 0
     for item in items:
         texts += item.before, item.text
         length += len(item.before) + len(item.text)
@@ -210,7 +213,8 @@ def written(items: Iterable[Item]) -> tuple[str, Codes]:
 def with_codes_as_text(text: str, codes: Codes) -> str:
     """A code shows as its native markup or else as `<1>`, `</1>` or `<1/>`."""
     forms = {"open": "<{}>", "close": "</{}>", "alone": "<{}/>"}
-    parts, done = [], 0
+    parts: list[str] = []
+    done = 0
     for code in codes:
         parts += text[done : code.offset], code.native or forms[code.kind].format(code.id)
         done = code.offset

@@ -6,12 +6,15 @@ from diglot.core.arrays import Bools, Float32s, Float64s
 from diglot.memory.tags.segments import Segment
 
 _NEIGHBOURS = 6  # of the mark in the source, on each side
-_FADING = 0.5  # of a neighbour's weight, for each linked word between it and the mark
-_LEFT_PULL = np.array([0.0, 0.2, 1.0, 0.4, 0.2])  # on gaps around a left neighbour's translation
-_RIGHT_PULL = np.array([0.2, 0.4, 1.0, 0.2, 0.0])
-_ORDER = 0.1  # for a link that stays on its side of the mark
+_FADING = 0.1  # of a neighbour's weight, for each linked word between it and the mark
+# The pull of a left neighbour's translation on the gaps before it, after it, and one word on.
+_LEFT_PULL = np.array([0.4, 1.0, 0.6])
+# That of a right neighbour's on the gaps two words before it, one word before it, and next to it.
+_RIGHT_PULL = np.array([0.2, 0.4, 0.9])
 _SAME_SIGN = 0.7
-_SAME_SPACING = 0.3
+_SAME_SPACING = 0.5
+_SAME_START = 0.7  # the end gets nothing, since many languages put a verb there
+_HOLE = 1.0  # for empty quotation marks or brackets
 _RULE = 1e4  # outweighs all evidence
 
 
@@ -21,11 +24,8 @@ def place_singles(
     """The target's gap for each unpaired mark that it lacks."""
     marks = [at for at, item in enumerate(source.items) if item.is_mark and at not in source.paired]
     present = np.array([not item.is_mark or at in twins for at, item in enumerate(source.items)])
-    before = np.cumsum(links, axis=0) if marks else links
     scores = {
-        at: _gap_scores(source, target, links, before, present, at)
-        for at in marks
-        if at not in twins
+        at: _gap_scores(source, target, links, present, at) for at in marks if at not in twins
     }
     gaps = {at: int(score.argmax()) for at, score in scores.items()}
     # A program fills `%s` and `%d` by their order, and lone tags pair up with other segments'.
@@ -39,11 +39,11 @@ def place_singles(
 
 
 def _gap_scores(
-    source: Segment, target: Segment, links: Float32s, before: Float32s, present: Bools, at: int
+    source: Segment, target: Segment, links: Float32s, present: Bools, at: int
 ) -> Float64s:
     lefts, rights = np.flatnonzero(present[:at])[::-1], at + 1 + np.flatnonzero(present[at + 1 :])
-    scores = _ORDER * np.cumsum(np.append(0.0, 2 * before[at] - before[-1]))[:-1]
-    for neighbours, pull, shift in ((lefts, _LEFT_PULL, 1), (rights, _RIGHT_PULL, 2)):
+    scores = np.zeros(len(target))
+    for neighbours, pull, shift in ((lefts, _LEFT_PULL, 0), (rights, _RIGHT_PULL, 2)):
         rows = links[neighbours[:_NEIGHBOURS]]
         linked = rows.sum(axis=1).clip(max=1)
         mass = _FADING ** (np.cumsum(linked) - linked) @ rows
@@ -51,7 +51,10 @@ def _gap_scores(
 
     ours, theirs = source.gaps, target.gaps
     for sign, signs in ((ours.left[at], theirs.left), (ours.right[at + 1], theirs.right)):
-        scores += _SAME_SIGN * (sign != "w") * (signs == sign)
+        scores += _SAME_SIGN * (sign not in ("w", "")) * (signs == sign)
+    scores += _SAME_START * (ours.left[at] == "") * (theirs.left == "")
+    if source.visible[at]:
+        scores += _HOLE * theirs.hollow
     if ours.spaced[at] == ours.spaced[at + 1]:
         scores += _SAME_SPACING * (theirs.spaced == ours.spaced[at])
     if not source.visible[at] and "" in (ours.left[at], ours.right[at]):

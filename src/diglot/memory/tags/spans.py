@@ -6,9 +6,12 @@ from diglot.core.arrays import Float32s, Float64s, Int64s
 from diglot.memory.tags.segments import Item, Segment
 
 _OUTSIDE = 1.0  # the cost of a link that leaves the pair, where one that enters it gains 1
-_UNLINKED = 0.0  # the gain of any word
-_SAME_SIGN = 0.3
+_UNLINKED = -0.2  # the gain of any word
+_SAME_SIGN = 0.15
+_OTHER_SIGN = 0.3  # the cost of a sign at the rim of the span, where the source has a word
 _SAME_SPACING = 0.3
+_COPY = 1.0  # for each end of a stretch that repeats the source's words
+_LONGEST_COPY = 30
 _PLACEHOLDER = 10.0  # the gain of one of the pair's own, and the cost of another
 _TAG = 1e5  # the same for a tag, which outweighs all else
 _EMPTY = 5.0  # the cost of a pair around nothing
@@ -55,6 +58,8 @@ class _Layout:
         self._source, self._target, self._twins = source, target, twins
         self._before = np.cumsum(links, axis=0)
         self._seen = np.cumsum(source.visible)
+        places = [index for index, item in enumerate(target.items) if item.kind == "word"]
+        self._words = places, [target.items[index].text for index in places]
         self._row = np.arange(len(target))
         self._regions = np.array(
             _parents(target)
@@ -72,8 +77,11 @@ class _Layout:
         gains = self._gains(opening, closing, parent)
         row = self._row
         sums = np.append(0, np.cumsum(gains[row]))[:-1]
-        starts = self._likeness(opening, 0)[row] - sums
-        ends = np.roll(self._likeness(closing, 1)[row], 1) + sums
+        firsts, lasts = self._likeness(opening, 0), self._likeness(closing, 1)
+        for first, last in self._copies(opening, closing):
+            firsts[first] += _COPY
+            lasts[last] += _COPY
+        starts, ends = firsts[row] - sums, np.roll(lasts[row], 1) + sums
 
         home = _TOP if parent == _TOP else self._twins.get(parent, own + parent)
         regions = [home]
@@ -117,7 +125,19 @@ class _Layout:
         scores = _SAME_SPACING * (theirs.spaced == ours.spaced[tag])
         for sign, signs in ((ours.left[tag], theirs.left), (ours.right[tag], theirs.right)):
             scores += _SAME_SIGN * (sign != "w") * (signs == sign)
+        if (ours.right, ours.left)[side][tag] == "w":
+            scores -= _OTHER_SIGN * ((theirs.right, theirs.left)[side] != "w")
         return np.append(np.roll(scores, -side), np.zeros(len(self._source)))
+
+    def _copies(self, opening: int, closing: int) -> list[tuple[int, int]]:
+        """The first and the last item of each stretch that has the very words of the pair."""
+        words = [i.text for i in self._source.items[opening:closing] if i.kind == "word"]
+        places, texts = self._words
+        return [
+            (places[start], places[start + len(words) - 1])
+            for start, text in enumerate(texts if 0 < len(words) <= _LONGEST_COPY else ())
+            if text == words[0] and texts[start : start + len(words)] == words
+        ]
 
     def _gaps_of(self, region: int) -> Int64s:
         return np.flatnonzero(self._regions[1:] == region) + 1
