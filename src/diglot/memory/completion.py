@@ -78,6 +78,7 @@ class Desk:
 
     def __init__(self, completer: Completer, text: str) -> None:
         self._predictor = completer.predictor
+        self._marks = completer.habits.marks
         self._new_words = completer.sorted_new_words
         self.source: Source = completer.library.read(text, self._predictor.ngrams)
         self._speller = Speller(completer.habits, text, self.source, completer.new_words)
@@ -86,7 +87,8 @@ class Desk:
         self._confirmed = match.shelf.halves[1].sentence(match.number) if match else None
 
     def complete(self, typed: str, k: int) -> list[Suggestion]:
-        return [self._suggest(typed, choice) for choice in self._choose(typed, k)]
+        choices = self._choose(typed, k)
+        return [self._suggest(typed, one, self._marks.get(one.word, "")) for one in choices]
 
     def continuation(self, typed: str, confidence: float) -> Suggestion | None:
         """Take the best word again and again, while the whole run stays likely enough."""
@@ -218,10 +220,10 @@ class Desk:
             return float(outlook.scores[self.source.numbers[word]])
         return self._predictor.ngram_probability(outlook.history, word) * outlook.scale
 
-    def _suggest(self, typed: str, choice: Choice) -> Suggestion:
+    def _suggest(self, typed: str, choice: Choice, mark: str = "") -> Suggestion:
         score, word, (before, start, prefix) = choice
         folded = [fold(other) for other in before]
-        text = spelling = self._speller.spell(word, before, prefix)
+        text = spelling = self._speller.spell(word, before, prefix) + mark
         if before and not prefix:
             if not typed[-1].isspace():
                 text = self._speller.gap(folded[-1], word) + text

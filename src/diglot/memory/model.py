@@ -61,6 +61,7 @@ class TranslationModel:
         self._alignment = alignment
         self._aligner = Aligner(alignment)
         self._shelf = shelf
+        self._ngrams = cased
         self._predictor = predictor
         self._habits = Habits(cased, shelf)
         self._shelver = Shelver(self._aligner)
@@ -101,7 +102,7 @@ class TranslationModel:
         """A journal beside `path` is kept, and gains the confirmed translations that it lacks."""
         parts = (
             aligner_storage.to_bundle(self._alignment),
-            self._habits.cased.to_bundle(),  # the first language model, so the one that users open
+            self._ngrams.to_bundle(),  # the first language model, so the one that users open
             self._predictor.to_bundle(),
         )
         settings = {"files": self._shelf.files}

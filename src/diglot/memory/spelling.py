@@ -17,6 +17,7 @@ from diglot.memory.shelf import Shelf
 
 _SPACING_SAMPLE = 3000  # pairs
 _HINT = 20.0  # how much likelier a spelling is if the source or the closest match has it
+_USUAL_SHARE, _USUAL_COUNT = 0.9, 5
 _CLOSERS = frozenset(".,;:!?)]}…")
 _OPENERS = frozenset("([{¿¡")
 _STOPS = frozenset(".!?")
@@ -39,6 +40,24 @@ class Habits:
     @cached_property
     def spaced(self) -> bool:
         return self._gaps.get(("", ""), " ") != ""
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """Words that come with a mark inside a sentence, as abbreviations do: "bzw" has "."."""
+        half = self._shelf.halves[1]
+        (ids, offsets), (places, bounds) = half.sentences, half.places
+        marks = {}
+        for mark in filter(half.words.ids.__contains__, ".'"):
+            found = places[bounds[half.words.ids[mark]] : bounds[half.words.ids[mark] + 1]]
+            pairs = half.owners[found]
+            inner = found[(found > offsets[pairs]) & (found + 1 < offsets[pairs + 1])]
+            numbers, firsts, counts = np.unique(ids[inner - 1], True, return_counts=True)
+            is_usual = counts >= np.maximum(_USUAL_SHARE * np.diff(bounds)[numbers], _USUAL_COUNT)
+            for number, place in zip(numbers[is_usual], inner[firsts[is_usual]], strict=True):
+                word, text = half.words.words[number], half.texts[half.owners[place]].as_py()
+                if word.isalpha() and f"{word}{mark} " in text.lower():
+                    marks[word] = mark
+        return marks
 
     def gap(self, left: str, right: str) -> str:
         """What usually stands between two folded words."""
