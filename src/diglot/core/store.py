@@ -82,6 +82,10 @@ def load_bundle(path: PathLike, kind: str, version: int) -> Bundle:
     return _map_arrays(found, folder)
 
 
+def model_kind(path: PathLike) -> str:
+    return str(_read_manifest(Path(path))["kind"])
+
+
 def _is_model(folder: Path) -> bool:
     """Judged by the manifest's first bytes, so that a damaged model can be replaced."""
     try:
