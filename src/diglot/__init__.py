@@ -23,14 +23,18 @@ if TYPE_CHECKING:
     from diglot.corpus.pairs import Pair as Pair
     from diglot.corpus.reading import Corpus as Corpus
     from diglot.corpus.reading import read_corpus as read_corpus
+    from diglot.corpus.splitting import split_corpus as split_corpus
     from diglot.corpus.tokenizer import Token as Token
     from diglot.corpus.tokenizer import tokenize as tokenize
     from diglot.corpus.writing import write_corpus as write_corpus
     from diglot.lm.model import LanguageModel as LanguageModel
     from diglot.lm.model import Prediction as Prediction
+    from diglot.memory.audit.findings import Audit as Audit
+    from diglot.memory.audit.run import audit as audit
     from diglot.memory.code_entropy import code_entropy as code_entropy
     from diglot.memory.model import TranslationModel as TranslationModel
     from diglot.memory.tags.transfer import transfer_tags as transfer_tags
+    from diglot.quality.model import QualityModel as QualityModel
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
     from diglot.vocab.identifiers import split_identifiers as split_identifiers
@@ -44,6 +48,7 @@ _HOMES = {
     "Corpus": "corpus.reading",
     "read_corpus": "corpus.reading",
     "write_corpus": "corpus.writing",
+    "split_corpus": "corpus.splitting",
     "Pair": "corpus.pairs",
     "Token": "corpus.tokenizer",
     "tokenize": "corpus.tokenizer",
@@ -56,6 +61,8 @@ _HOMES = {
     "symmetrize": "align.symmetrization",
     "TranslationModel": "memory.model",
     "transfer_tags": "memory.tags.transfer",
+    "audit": "memory.audit.run",
+    "Audit": "memory.audit.findings",
     "LanguageModel": "lm.model",
     "Prediction": "lm.model",
     "Codec": "vocab.codec",
