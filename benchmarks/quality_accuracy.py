@@ -12,9 +12,8 @@ from harness import OUTPUT, print_table, unpacked
 from diglot import QualityModel
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
-LABSE = "sentence-transformers/LaBSE"
 FOLDS = 5
-DROPOUT_PASSES = 10
+DROPOUT_PASSES = 5
 MEASURES = ["Pearson", "UPS", "NLL", "NLL, fixed σ", "ECE", "Sharpness", "90% covers"]
 
 
@@ -46,33 +45,26 @@ def precision() -> None:
 
 
 def reference() -> None:
-    """Each fold is scored by a model that neither trained nor stopped early on it."""
-    rows, table = rows_of("eten-multiref.all"), []
-    truth = [float(row["score"]) for row in rows]
-    folds = np.random.default_rng(0).permutation(len(rows)) % FOLDS
-    for encoder in (LABSE, MINILM):
-        scores = np.zeros((2, len(rows)))
-        for fold in range(FOLDS):
-            train, test = (
-                [rows[n] for n in np.flatnonzero((folds == fold) == held)] for held in (0, 1)
-            )
-            model = QualityModel.train(train, reference=True, pretrained_model=encoder)
-            src, mt, ref, ref2 = (
-                [row[key] for row in test] for key in ("src", "mt", "ref", "ref2")
-            )
-            for line, references in zip(scores, (ref, [ref, ref2]), strict=True):
-                line[folds == fold] = [s.score for s in model.score(src, mt, references).segments]
-        table.append([encoder, *(f"{np.corrcoef(line, truth)[0, 1]:.3f}" for line in scores)])
-    print_table(["Encoder", "Pearson, one reference", "two references"], table)
+    """A fold is scored by a model that neither trained nor stopped on it."""
+    rows, results = rows_of("eten-multiref.all"), []
+    _, sources = np.unique([row["src"] for row in rows], return_inverse=True)  # five occur twice
+    folds = np.random.default_rng(0).permutation(sources.max() + 1)[sources] % FOLDS
+    for fold in range(FOLDS):
+        train = [rows[n] for n in np.flatnonzero(folds != fold)]
+        test = [rows[n] for n in np.flatnonzero(folds == fold)]
+        results.append(QualityModel.train(train, reference=True, ensemble=3).evaluate(test).pps)
+    line = [f"{pearson:.3f}" for pearson in (*results, np.mean(results))]
+    print_table([*(f"Fold {fold + 1}" for fold in range(FOLDS)), "Mean Pearson"], [line])
 
 
 def methods() -> None:
     """Every method has the same rows: DUP divides the training rows between its two heads."""
     train, dev, test = (rows_of(f"mlqe-pe.{part}", "ro-en") for part in ("train", "dev", "test"))
-    stop, calibration = dev[:600], dev[600:]
+    train, stop, calibration = train[:3000], dev[:300], dev[300:600]
 
     def trained(rows=train, **settings) -> QualityModel:
-        return QualityModel.train(rows, validation=stop, pretrained_model=MINILM, **settings)
+        settings |= {"pretrained_model": MINILM, "precision": "bfloat16"}
+        return QualityModel.train(rows, validation=stop, **settings)
 
     def line(name: str, model: QualityModel, passes: int = 0) -> list[str]:
         model = model.calibrate(calibration, mc_dropout=passes)
@@ -81,11 +73,11 @@ def methods() -> None:
     single = {loss: trained(loss=loss) for loss in ("mse", "hts", "kl")}
     table = [line(f"`{loss}`", model) for loss, model in single.items()]
     for loss in ("mse", "hts"):
-        table.append(line(f"`{loss}`, ensemble of 5", trained(loss=loss, ensemble=5)))
-    first = trained(train[:4500], loss="mse")
+        table.append(line(f"`{loss}`, ensemble of 3", trained(loss=loss, ensemble=3)))
+    first = trained(train[:2000], loss="mse")
     for loss in ("mse", "squared", "hts_approx"):
         table.append(
-            line(f"DUP, `{loss}`", first.train_dup(train[4500:], validation=stop, loss=loss))
+            line(f"DUP, `{loss}`", first.train_dup(train[2000:], validation=stop, loss=loss))
         )
     for loss in ("mse", "hts"):
         name = f"`{loss}`, MC dropout, {DROPOUT_PASSES} passes"

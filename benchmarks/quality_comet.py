@@ -1,7 +1,7 @@
 """diglot beside `unbabel-comet`, on checkpoints that it wrote.
 
 python benchmarks/quality_comet.py agreement
-python benchmarks/quality_comet.py speed [CHECKPOINT...]
+python benchmarks/quality_comet.py speed [CHECKPOINT]
 """
 
 import csv
@@ -32,7 +32,7 @@ CHECKPOINTS = {
     "bert-max": SMALL_BERT | {"reference": True, "pool": "max", "final_activation": "Sigmoid"},
     "bert-cls": SMALL_BERT | {"reference": False, "pool": "cls", "layer": 4, "hidden_sizes": [64]},
 }
-SPEED_ROWS = {"minilm": 1000, "xlm-r": 150}
+SPEED_ROWS = 1000
 
 
 def peer() -> Path:
@@ -95,24 +95,23 @@ def agreement() -> None:
     print_table(["Checkpoint", "Spread of the scores", "Largest difference"], table)
 
 
-def speed(*names: str) -> None:
+def speed(name: str = "minilm") -> None:
     print_machine()
-    for name in names or SPEED_ROWS:
-        ways = commands(name, first_rows(SPEED_ROWS[name]))
-        results = {way: (measure(command), written_scores()) for way, command in ways.items()}
-        exact, baseline = results["COMET's Python API"][1], results["`comet-score`"][0]
-        table = [
-            [
-                way,
-                f"{cost.seconds:.1f}",
-                f"{baseline.seconds / cost.seconds:.1f}×",
-                f"{cost.megabytes:,.0f}",
-                f"{np.abs(scores - exact).max():.1e}",
-            ]
-            for way, (cost, scores) in results.items()
+    ways = commands(name, first_rows(SPEED_ROWS))
+    results = {way: (measure(command), written_scores()) for way, command in ways.items()}
+    exact, baseline = results["COMET's Python API"][1], results["`comet-score`"][0]
+    table = [
+        [
+            way,
+            f"{cost.seconds:.1f}",
+            f"{baseline.seconds / cost.seconds:.1f}×",
+            f"{cost.megabytes:,.0f}",
+            f"{np.abs(scores - exact).max():.1e}",
         ]
-        title = f"{name}, {len(exact):,} segments"
-        print_table([title, "Seconds", "Speed", "MB", "Largest difference"], table)
+        for way, (cost, scores) in results.items()
+    ]
+    title = f"{name}, {len(exact):,} segments"
+    print_table([title, "Seconds", "Speed", "MB", "Largest difference"], table)
 
 
 if __name__ == "__main__":

@@ -102,7 +102,7 @@ class Settings:
     seed: int = _setting(12, number(0, 1 << 53, whole=True))
 
     optimizer: str = _setting("adamw", _choice("adamw", "adam", "adafactor"))
-    learning_rate: float = _setting(1e-3, number(0, 1))
+    learning_rate: float = _setting(3e-4, number(0, 1))
     encoder_learning_rate: float = _setting(1e-5, number(0, 1))
     layerwise_decay: float = _setting(0.95, number(0, 1))
     weight_decay: float = _setting(0.01, number(0, 100))
