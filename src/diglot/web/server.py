@@ -12,7 +12,7 @@ from starlette.types import ASGIApp
 import diglot
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
-from diglot.core.store import _read_manifest
+from diglot.core.store import model_kind
 from diglot.corpus.reading import Corpus
 from diglot.lm.model import LanguageModel
 from diglot.memory.model import KIND, TranslationModel
@@ -46,7 +46,7 @@ def load_app(
 ) -> ASGIApp:
     """Load a translation model or a language model, and ready it for the first keystroke."""
     name = Path(path).resolve().name
-    is_translation = _read_manifest(Path(path))["kind"] == KIND
+    is_translation = model_kind(path) == KIND
     if corpus is not None and not is_translation:
         raise InputError(f"{path}: a review needs a model that diglot train made")
     language = LanguageModel.load(path)

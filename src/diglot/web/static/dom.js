@@ -64,4 +64,7 @@ export function notify(message, kind = "news") {
   noticeTimer = setTimeout(() => notice.replaceChildren(), 2000 + 70 * message.length);
 }
 
-addEventListener("unhandledrejection", ({ reason }) => notify(reason.message, "fault"));
+addEventListener("unhandledrejection", (event) => {
+  notify(event.reason.message, "fault");
+  if (event.reason.constructor === Error) event.preventDefault(); // a refusal, not a bug
+});
