@@ -19,6 +19,7 @@ from diglot.memory.tags.segments import marks_in, read_segment
 QUOTED = re.compile(r"%<(.+?)%>|(?<![A-Za-z0-9])[\"“„»「]([^\"“”„»«「」]+)[\"”“«」]")
 TAGS, QUOTES, PLACEHOLDERS = "Tags", "Quotations", "Placeholders"
 PHRASES, WORDS = "Tags around a phrase", "Word as placeholder"
+MOST_CASES = 1000
 GOLD = ".gold", ".dev.gold"
 HEADER = ["Marks", "Pairs", "Same position", "Hard links", "diglot"]
 
@@ -71,7 +72,8 @@ def split(name, half):
             cases[found[0]].append(found[1])
         else:
             training.append((pair.source, pair.target))
-    return dict(sorted(cases.items())), training
+    sample = random.Random(0).sample
+    return {k: sample(c, min(len(c), MOST_CASES)) for k, c in sorted(cases.items())}, training
 
 
 def places(text, case):
@@ -85,14 +87,24 @@ def places(text, case):
     return found
 
 
-def baseline(case, aligner):
-    """Without an aligner, the same relative position. With one, the first and last hard link."""
+def parted(case):
+    """The source, the marks that the target lacks, and the other items."""
     source, kept = read_segment(case.source), marks(case.plain)
+    lacking = [at for at, item in enumerate(source.items) if item.is_mark and item.text not in kept]
+    words = [at for at, item in enumerate(source.items) if item.text and at not in lacking]
+    return source, lacking, words
+
+
+def hard_links(cases, aligner):
+    texts = (" ".join(s.items[at].text for at in words) for s, _, words in map(parted, cases))
+    pairs = [(text, case.plain) for text, case in zip(texts, cases, strict=True)]
+    return [alignment.links for alignment in aligner.align(pairs)]
+
+
+def baseline(case, links):
+    """By the first and the last link or, where there is none, at the same relative position."""
+    source, lacking, words = parted(case)
     items, target = source.items, diglot.tokenize(case.plain)
-    lacking = [at for at, item in enumerate(items) if item.is_mark and item.text not in kept]
-    words = [at for at, item in enumerate(items) if item.text and at not in lacking]
-    text = " ".join(items[at].text for at in words)
-    links = aligner.align_pair(text, case.plain).links if aligner else []
     links = [(words[i], j) for i, j in links if i < len(words)]
     gaps = {
         at: round(sum(w < at for w in words) / max(len(words), 1) * len(target)) for at in lacking
@@ -164,8 +176,8 @@ def annotated_cases(name, half):
 
 def methods(cases, model):
     return (
-        [baseline(case, None) for case in cases],
-        [baseline(case, model.aligner) for case in cases],
+        [baseline(case, []) for case in cases],
+        list(map(baseline, cases, hard_links(cases, model.aligner))),
         transferred(cases, model),
     )
 
