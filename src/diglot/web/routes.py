@@ -22,6 +22,8 @@ from diglot.web.lane import Lane
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
 
+_QUICK_CHARACTERS = 500
+
 
 def prediction_routes(model: LanguageModel) -> APIRouter:
     router = APIRouter(tags=["Typing"])
@@ -39,16 +41,21 @@ def prediction_routes(model: LanguageModel) -> APIRouter:
 
 
 def typing_routes(model: TranslationModel) -> APIRouter:
-    router = APIRouter(tags=["Typing"])
+    router, lane = APIRouter(tags=["Typing"]), Lane()
 
-    @router.post("/complete", response_model=answers.Completions)
-    async def complete(query: queries.CompleteQuery) -> object:
-        """The likeliest next words of a translation, given its source."""
+    def completions(query: queries.CompleteQuery) -> object:
         asked = query.source, query.typed
         return {
             "suggestions": model.complete(*asked, query.k),
             "continuation": model.continuation(*asked) if query.continuation else None,
         }
+
+    @router.post("/complete", response_model=answers.Completions)
+    async def complete(query: queries.CompleteQuery) -> object:
+        """The likeliest next words of a translation, given its source."""
+        if max(len(query.source), len(query.typed)) <= _QUICK_CHARACTERS:
+            return completions(query)
+        return await lane.run(completions, query)
 
     @router.post("/matches", response_model=answers.Matches)
     def matches(query: queries.MatchesQuery) -> object:
@@ -65,15 +72,15 @@ def typing_routes(model: TranslationModel) -> APIRouter:
 
 
 def word_routes(model: TranslationModel) -> APIRouter:
-    router = APIRouter(tags=["Words"])
+    router, lane = APIRouter(tags=["Words"]), Lane()
 
     @router.post("/align", response_model=answers.Alignment)
-    def align(query: queries.PairQuery) -> object:
+    async def align(query: queries.PairQuery) -> object:
         """The links between the words of a pair, each with its confidence."""
         for side, text in query:
             if (count := len(split_words(text))) > MAX_TOKENS:
                 raise InputError(f"{side} has {count:,} tokens, and the limit is {MAX_TOKENS:,}")
-        return model.aligner.align_pair(query.source, query.target)
+        return await lane.run(model.aligner.align_pair, query.source, query.target)
 
     @router.post("/lexicon", response_model=answers.Translations)
     def lexicon(query: queries.LexiconQuery) -> object:
@@ -86,9 +93,11 @@ def word_routes(model: TranslationModel) -> APIRouter:
         return {"translations": found}
 
     @router.post("/concordance", response_model=answers.Concordance)
-    def concordance(query: queries.ConcordanceQuery) -> object:
+    async def concordance(query: queries.ConcordanceQuery) -> object:
         """Where a word or phrase occurs, grouped by its translation."""
-        return model.concordance(query.phrase, side=query.side, k=query.k, examples=query.examples)
+        return await lane.run(
+            model.concordance, query.phrase, side=query.side, k=query.k, examples=query.examples
+        )
 
     return router
 
