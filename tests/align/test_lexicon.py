@@ -62,6 +62,7 @@ def test_the_demo_learns_french(cli, tmp_path):
     assert status == 0
     assert "kernel  noyau" in out
     assert "●" in out
+    assert "The audit flags" in out
     report = (tmp_path / "demo" / "report.html").read_text()
     assert "fichier" in report
     assert " src=" not in report

@@ -212,6 +212,7 @@ def test_a_saved_model_scores_alike_and_checks_its_encoder(reference_model, test
         ),
         ({"rows": [{"src": "a", "mt": "b", "score": "nan"}]}, "score 'nan' is not a number"),
         ({"rows": [{"src": "a", "mt": "b", "score": 1}], "reference": True}, "no column named ref"),
+        ({"rows": [{"src": "", "mt": "", "score": 9}]}, "row 1: src is empty"),
         ({"rows": []}, "no rows"),
     ],
 )

@@ -14,6 +14,10 @@ from diglot.core.tokens import UNKNOWN, Interned, Sentences, Vocabulary
 
 WHOLE = 0  # as a stem length: the word itself
 
+# Arrow compiles a pattern for each call, and a Unicode class such as \pL takes it milliseconds.
+_ACCESS_KEY = r"^([^\d[:punct:]]*)[_~&]([^\d[:punct:]]+)$"
+_HAN = r"[\x{3400}-\x{9fff}\x{20000}-\x{323af}]"
+
 _SIGNED_LETTERS = 30
 _SHORT_WORD = 4
 
@@ -136,13 +140,13 @@ class Forms:
 
 def fold_words(tokens: Column) -> Column:
     """In lower case, and without the mark of a menu's access key, as in "_Open" or "Op~en"."""
-    return pc.replace_substring_regex(pc.utf8_lower(tokens), r"^(\pL*)[_~&](\pL+)$", r"\1\2")
+    return pc.replace_substring_regex(pc.utf8_lower(tokens), _ACCESS_KEY, r"\1\2")
 
 
 def _plain(words: Column) -> Column:
     """Without accents. Hangul falls apart into its letters, and a Han character counts as three."""
     bare = pc.replace_substring_regex(pc.utf8_normalize(words, "NFKD"), r"[\x{300}-\x{36f}]", "")
-    return pc.replace_substring_regex(bare, r"\p{Han}", r"\0\0\0")
+    return pc.replace_substring_regex(bare, _HAN, r"\0\0\0")
 
 
 def _stems(plain_words: Column, letters: int) -> Column:

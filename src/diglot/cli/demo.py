@@ -1,15 +1,18 @@
 """`diglot demo`: a first run, on the French catalogs of JupyterLab."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from diglot.core.errors import import_extra
-from diglot.core.progress import log
+from diglot.core.progress import log, quietly
+from diglot.core.text import printable
 
 _WORDS = ["file", "notebook", "kernel", "cell", "open", "close", "running", "settings"]
 _GRIDS = 6
+_FINDINGS = 3
 
 
 def demo(
@@ -17,16 +20,24 @@ def demo(
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the model and the report.")
     ] = Path("demo-output"),
 ) -> None:
-    """Train on real translation catalogs, show what was learned, and write a report."""
+    """Train on real translation catalogs, show what was learned, and audit them."""
     catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
     from diglot.align.drawing import Grid
     from diglot.core.files import open_output
     from diglot.core.pages import render
     from diglot.corpus.reading import read_corpus
+    from diglot.memory.audit.reasons import KINDS
+    from diglot.memory.audit.reports import page_values
+    from diglot.memory.audit.run import audit
     from diglot.memory.model import TranslationModel
 
-    pairs = list(read_corpus(*sorted(Path(catalogs).rglob("*.mo"))))
-    model = TranslationModel.train(pairs)
+    # The catalogs are known by their names alone, since the folder is of no interest.
+    pairs = [
+        replace(pair, file=Path(pair.file or "").name)
+        for pair in read_corpus(*sorted(Path(catalogs).rglob("*.mo")))
+    ]
+    with quietly():
+        model = TranslationModel.train(pairs)
     output.mkdir(parents=True, exist_ok=True)
     model.save(output / "en-fr.model")
 
@@ -42,8 +53,14 @@ def demo(
     ]
     print(f"\n{grids[0].text()}")
 
+    result = audit(pairs, model=model)
+    print(f"The audit flags {len(result.flagged)} of {len(pairs):,} pairs. The riskiest:")
+    for finding in result.flagged[:_FINDINGS]:
+        print(f"\n  {printable(finding.pair.source)}\n  {printable(finding.pair.target)}")
+        print(f"  {KINDS[finding.reasons[0].kind]}: {printable(finding.reasons[0].message)}")
+
     report = output / "report.html"
-    values = {"pairs": len(pairs), "lexicon": lexicon, "grids": grids}
+    values = {"pairs": len(pairs), "lexicon": lexicon, "grids": grids, **page_values(result, None)}
     with open_output(report) as stream:
         stream.write(render("cli/templates/demo.html", title="diglot demo", **values).encode())
-    log.info(f"Open {report}, or try: diglot lexicon {output / 'en-fr.model'} window")
+    log.info(f"\nOpen {report}, or try: diglot lexicon {output / 'en-fr.model'} window")

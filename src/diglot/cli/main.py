@@ -9,7 +9,22 @@ from typing import Annotated
 import typer
 
 import diglot
-from diglot.cli import align, convert, demo, lexicon, links, lm, quality, tags, train, vocab
+from diglot.cli import (
+    align,
+    audit,
+    complete,
+    concordance,
+    convert,
+    demo,
+    lexicon,
+    links,
+    lm,
+    quality,
+    serve,
+    tags,
+    train,
+    vocab,
+)
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log, show_bars
 
@@ -26,6 +41,10 @@ app = typer.Typer(
 )
 for command in (
     train.train,
+    complete.complete,
+    concordance.concordance,
+    audit.audit,
+    audit.clean,
     align.align,
     lexicon.lexicon,
     links.show,
@@ -34,6 +53,7 @@ for command in (
     links.curve,
     convert.convert,
     tags.tags,
+    serve.serve,
     demo.demo,
 ):
     app.command()(command)

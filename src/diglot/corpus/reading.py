@@ -44,6 +44,11 @@ class Corpus:
     def __str__(self) -> str:
         return ", ".join(map(display_name, [*self._paths, *(self._parallel or ())]))
 
+    def _like(self, path: PathLike) -> "Corpus":
+        """Another file, read with this corpus's languages and encoding."""
+        source, target = self._languages
+        return read_corpus(path, source_lang=source, target_lang=target, encoding=self._encoding)
+
     def _batches(self) -> Iterator[Batch]:
         if self._parallel:
             yield from read_parallel(*self._parallel, self._encoding)

@@ -46,6 +46,15 @@ def writes_folders(corpus: Corpus) -> bool:
     return len(corpus._paths) != 1 or Path(corpus._paths[0]).is_dir()
 
 
+def rejected_beside(kept: PathLike) -> str:
+    """ "clean.rejected.tmx.gz" for "clean.tmx.gz"."""
+    path, suffix = Path(kept).absolute(), format_suffix(kept)
+    if os.fspath(kept) == "-":
+        raise InputError("the kept pairs go to standard output, so name a file with --rejected")
+    cut = path.name.lower().rfind(suffix) if suffix else len(path.name)
+    return str(Path(kept).parent / f"{path.name[:cut]}.rejected{path.name[cut:]}")
+
+
 def check_split(corpus: Corpus, kept: PathLike, rejected: PathLike) -> None:
     """Refuse what `split_corpus` would refuse, before the verdicts are worked out."""
     inputs = corpus._parallel or corpus._paths

@@ -129,7 +129,9 @@ def _rows(
 
 def _segment(row: Mapping[str, Any], reference: bool) -> Segment:
     source, translation = clean_text(row["src"], "src"), clean_text(row["mt"], "mt")
-    if reference and source and _is_blank(row["ref"]):
+    if not source:
+        raise InputError("src is empty; remove the row if it holds a total or a note")
+    if reference and _is_blank(row["ref"]):
         raise InputError("the reference (ref) is missing, and this model needs one")
     return Segment(source, translation, clean_text(row["ref"], "ref") if reference else None)
 

@@ -1,0 +1,191 @@
+"""`diglot audit` and `diglot clean`."""
+
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from diglot.cli.options import (
+    CorpusPaths,
+    Encoding,
+    SourceFile,
+    SourceLang,
+    TargetFile,
+    TargetLang,
+    Threads,
+    open_corpus,
+)
+from diglot.core.progress import counted, log
+
+if TYPE_CHECKING:
+    from diglot.corpus.reading import Corpus
+    from diglot.memory.audit.findings import Audit
+
+TOO_MANY_FLAGGED = 1
+
+Model = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="MODEL", help="From diglot train, to use in place of training."
+    ),
+]
+GlossaryFile = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Terms and their translations, as a corpus.")
+]
+Trusted = Annotated[
+    str | None, typer.Option(metavar="FILE", help="Pairs known to be right, to set the threshold.")
+]
+FalseAlarms = Annotated[
+    float | None,
+    typer.Option(
+        metavar="RATE", help="The share of good pairs that may be flagged.", show_default="0.02"
+    ),
+]
+Threshold = Annotated[
+    float | None,
+    typer.Option(metavar="RISK", help="Flag the pairs above this risk.", show_default="0.5"),
+]
+Quality = Annotated[
+    bool, typer.Option("--quality", help="Add the neural quality score. Much slower.")
+]
+QualityPath = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="Another quality model than the built-in one.")
+]
+
+
+def audit(
+    corpus: CorpusPaths = None,
+    output: Annotated[
+        list[str] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="A .html, .csv, .xlsx or .jsonl report. May be repeated.",
+            show_default="JSON lines on standard output",
+        ),
+    ] = None,
+    model: Model = None,
+    glossary: GlossaryFile = None,
+    trusted: Trusted = None,
+    false_alarms: FalseAlarms = None,
+    threshold: Threshold = None,
+    quality: Quality = False,
+    quality_model: QualityPath = None,
+    top: Annotated[
+        int | None,
+        typer.Option(
+            metavar="N", help="List only the N riskiest pairs.", show_default="200 on a page"
+        ),
+    ] = None,
+    max_flagged: Annotated[
+        int | None,
+        typer.Option(metavar="N", min=0, help="Exit with status 1 if more pairs are flagged."),
+    ] = None,
+    source: SourceFile = None,
+    target: TargetFile = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Rank the pairs of a translation memory by their risk of being wrong, with reasons."""
+    from diglot.memory.audit.reports import check_report
+
+    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    reports = output or ["-"]
+    for report in reports:
+        check_report(report, top)
+    checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
+    result = _run(pairs, reports, *checks, threads)
+    for report in reports:
+        result.save(report, top=top)
+    if max_flagged is not None and len(result.flagged) > max_flagged:
+        raise typer.Exit(TOO_MANY_FLAGGED)
+
+
+def clean(
+    kept: Annotated[
+        str,
+        typer.Option(
+            "--output", "-o", metavar="PATH", help="For the kept pairs: a file, or a new folder."
+        ),
+    ],
+    corpus: CorpusPaths = None,
+    rejected: Annotated[
+        str | None,
+        typer.Option(
+            metavar="PATH", help="For the rejected pairs.", show_default="NAME.rejected.SUFFIX"
+        ),
+    ] = None,
+    report: Annotated[
+        str | None, typer.Option(metavar="FILE", help="Also write a report, as diglot audit does.")
+    ] = None,
+    model: Model = None,
+    glossary: GlossaryFile = None,
+    trusted: Trusted = None,
+    false_alarms: FalseAlarms = None,
+    threshold: Threshold = None,
+    quality: Quality = False,
+    quality_model: QualityPath = None,
+    source: SourceFile = None,
+    target: TargetFile = None,
+    source_lang: SourceLang = None,
+    target_lang: TargetLang = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+) -> None:
+    """Audit a memory, and write its kept and its rejected pairs in its own format."""
+    from diglot.corpus.splitting import check_split, rejected_beside, split_corpus
+    from diglot.memory.audit.reports import check_report
+
+    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    rejected = rejected or rejected_beside(kept)
+    check_split(pairs, kept, rejected)
+    if report:
+        check_report(report, None)
+    checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
+    result = _run(pairs, [kept, rejected, *filter(None, [report])], *checks, threads)
+    counts = split_corpus(pairs, (not f.flagged for f in result.findings), kept, rejected)
+    if report:
+        result.save(report)
+    log.info(f"Kept {counted(counts.kept, 'pair')} in {kept}; {counts.rejected:,} in {rejected}.")
+    if counts.taken_along:
+        log.info(f"Of the rejected, {counts.taken_along:,} only share a unit with a flagged pair.")
+
+
+def _run(
+    corpus: "Corpus",
+    outputs: list[str],
+    model: str | None,
+    glossary: str | None,
+    trusted: str | None,
+    false_alarms: float | None,
+    threshold: float | None,
+    quality: bool,
+    quality_model: str | None,
+    threads: int | None,
+) -> "Audit":
+    import diglot
+    from diglot.corpus.outputs import check_not_input
+    from diglot.memory.audit.reasons import KINDS
+
+    terms, known_good = (corpus._like(path) if path else None for path in (glossary, trusted))
+    for source in filter(None, (corpus, terms, known_good)):
+        check_not_input(source, *outputs)
+    result = diglot.audit(
+        corpus,
+        model=diglot.TranslationModel.load(model) if model else None,
+        glossary=terms,
+        trusted=known_good,
+        false_alarms=false_alarms,
+        threshold=threshold,
+        quality=diglot.QualityModel.load(quality_model) if quality or quality_model else None,
+        threads=threads,
+    )
+    rule = f"a risk above {result.threshold:.3g}"
+    if result.false_alarms:
+        rule += f", set for {100 * result.false_alarms:.3g}% false alarms on pairs like the trusted"
+    log.info(f"Flagged {len(result.flagged):,} of {counted(len(result.findings), 'pair')}: {rule}.")
+    for kind, count in result.counts().items():
+        log.info(f"{count:>9,}  {KINDS[kind]}")
+    return result

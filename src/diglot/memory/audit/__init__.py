@@ -1,0 +1,1 @@
+"""Finding the wrong pairs of a translation memory."""

@@ -1,0 +1,53 @@
+"""Why a pair may be wrong."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import TypeAlias
+
+Span: TypeAlias = tuple[int, int]
+
+KINDS = {
+    "wrong": "Wrong target",
+    "shifted": "Shifted target",
+    "omitted": "Omitted content",
+    "added": "Added content",
+    "empty": "Empty side",
+    "untranslated": "Untranslated text",
+    "garbled": "Garbled text",
+    "numbers": "Numbers differ",
+    "placeholders": "Placeholders differ",
+    "tags": "Tags differ",
+    "glossary": "Against the glossary",
+    "term": "Unusual term",
+    "inconsistent": "Translated in several ways",
+    "quality": "Low quality score",
+    "unchecked": "Too long to check",
+}
+
+_LONGEST_QUOTE = 60
+_MOST_QUOTES = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Reason:
+    """`risk` is this reason's part, from 0 to 1. Spans count the characters of the pair's texts."""
+
+    kind: str
+    message: str
+    risk: float
+    source_spans: tuple[Span, ...] = ()
+    target_spans: tuple[Span, ...] = ()
+
+
+# What a check yields: the number of a pair, from 0, and a reason to doubt it.
+Doubts: TypeAlias = Iterator[tuple[int, Reason]]
+
+
+def quoted(texts: Iterable[str]) -> str:
+    """A short list for a message."""
+    distinct = list(dict.fromkeys(texts))
+    shown = [
+        f"“{text if len(text) <= _LONGEST_QUOTE else text[: _LONGEST_QUOTE - 1] + '…'}”"
+        for text in distinct[:_MOST_QUOTES]
+    ]
+    return ", ".join(shown + ["…"] * (len(distinct) > _MOST_QUOTES))
