@@ -74,7 +74,7 @@ def from_matches(model, words_of):
 
 
 def time_keystrokes(path, keystrokes):
-    """Replay the typing on models just loaded, in turns of 200 keystrokes, as the machine drifts."""
+    """Replay the typing on models just loaded, in turns of 200 keystrokes: machines drift."""
     model, bare = diglot.TranslationModel.load(path), diglot.LanguageModel.load(path)
     model.complete("warm", "up")
     bare.predict()

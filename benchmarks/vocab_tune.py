@@ -9,6 +9,7 @@ import logging
 
 from vocab_data import IDENTIFIER_SETS, exact_match, gold_splits, jdk_folder
 
+from diglot.core.workplace import Workplace
 from diglot.vocab.alphabet import current_alphabet
 from diglot.vocab.corpus import count_corpus
 from diglot.vocab.identifiers import split_with
@@ -33,7 +34,7 @@ def accuracies(weights, own, dev):
 def main():
     logging.disable(logging.WARNING)
     dev = [gold_splits(name)[::2] for name in IDENTIFIER_SETS]
-    chunks = count_corpus(Tree(jdk_folder()), NonEnglish(), None, None).chunks
+    chunks = count_corpus(Tree(jdk_folder()), NonEnglish(), None, Workplace()).chunks
     own = usage_in(chunks, current_alphabet())
 
     def merit(weights):

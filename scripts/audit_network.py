@@ -22,6 +22,8 @@ from harness import unpacked
 import diglot
 from diglot.align.bitext import read_bitext
 from diglot.align.model import Training
+from diglot.core.workplace import Workplace
+from diglot.memory.audit.background import Background
 from diglot.memory.audit.features import pair_features
 from diglot.memory.audit.fluency import fluency_of
 from diglot.memory.audit.meaning import NETWORK, VERDICTS
@@ -67,8 +69,9 @@ def examples(pairs: list, seed: int) -> tuple[np.ndarray, np.ndarray]:
     edits = {"half": first_half, "short": cut_short, "gap": drop_words, "added": add_text}
     labels = {"untouched": "right", "random": "wrong", "next row": "wrong", "added": "added"}
     planted = plant(pairs, seed, edits, FAULTY_SHARE, least_words=2)
-    bitext = read_bitext(planted.pairs, tokenize=True, keep_text=True)
-    sides = sides_of(Training().run(bitext, None), bitext, own_copies(bitext.pairs), None)
+    bitext = read_bitext(planted.pairs, True, Workplace(), keep_text=True)
+    background = Background(Training().run(bitext))
+    sides = sides_of(background, bitext, list(bitext.pairs()), own_copies(bitext))
     fluency = fluency_of(sides[0], None, None), fluency_of(sides[1], None, None)
     verdicts = np.array([VERDICTS.index(labels.get(kind, "omitted")) for kind in planted.kinds])
     is_aligned = sides[0].lengths > 0

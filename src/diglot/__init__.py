@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from diglot.align.evaluation import alignment_error as alignment_error
     from diglot.align.link_files import read_links as read_links
     from diglot.align.symmetrization import symmetrize as symmetrize
+    from diglot.core.errors import ClusterError as ClusterError
     from diglot.core.errors import DiglotError as DiglotError
     from diglot.core.errors import InputError as InputError
     from diglot.core.errors import ModelError as ModelError
@@ -42,6 +43,7 @@ if TYPE_CHECKING:
     from diglot.vocab.stats import vocabulary_stats as vocabulary_stats
 
 _HOMES = {
+    "ClusterError": "core.errors",
     "DiglotError": "core.errors",
     "InputError": "core.errors",
     "ModelError": "core.errors",

@@ -6,15 +6,16 @@ from align.toy import toy_corpus
 from diglot.align import evidence
 from diglot.align.bitext import read_bitext
 from diglot.align.model import Scorer, Training
+from diglot.core.workplace import Workplace
 
 
 def test_own_counts_match_plain_sums():
     pairs = [(f"{s} {s[:4]}x", f"{t[:5]}y {t}") for s, t in toy_corpus(20, seed=6, words=8).pairs]
-    bitext = read_bitext(pairs, False)
-    model = Training().run(bitext, 1)
-    scorer, (shard,) = Scorer(model, bitext), bitext.shards
+    bitext = read_bitext(pairs, False, Workplace(1))
+    model = Training().run(bitext)
+    scorer, (shard,) = Scorer(model, bitext), bitext.shards()
     grids, copies = scorer.posteriors(shard, (0, 1)), np.arange(20) % 3
-    own = evidence._own_counts(shard, grids, scorer.factors[0], copies).reshape(3, -1)
+    own = evidence._own_counts(shard, grids, scorer.lookups[0].factors, copies).reshape(3, -1)
 
     def cells(values, way, pair):
         rows = values[grids[way].starts[pair] : grids[way].starts[pair + 1]]
@@ -32,10 +33,10 @@ def test_own_counts_match_plain_sums():
 
 
 def test_words_seen_only_together_give_no_evidence(toy):
-    bitext = read_bitext([*toy.pairs, ("жираф", "ζέβρα")], False)
-    model = Training().run(bitext, 1)
+    bitext = read_bitext([*toy.pairs, ("жираф", "ζέβρα")], False, Workplace(1))
+    model = Training().run(bitext)
     as_new, held_out = (
-        evidence.held_out_evidence(model, bitext, np.full(len(bitext), n), 1)[1] for n in (0, 1)
+        evidence.held_out_evidence(model, bitext, np.full(len(bitext), n))[1] for n in (0, 1)
     )
     assert as_new.ratios[-1] > 100
     assert held_out.ratios[-1] <= 1

@@ -14,6 +14,7 @@ from diglot.align.words import Forms, Words
 from diglot.core.kernels import kernel
 from diglot.core.lanes import LANES, store
 from diglot.core.tokens import Sentences
+from diglot.core.workplace import Workplace
 
 
 def grids_of(emissions):
@@ -84,7 +85,9 @@ def test_the_pair_counter_matches_a_counter():
 
 
 def test_signatures_share_more_bits_the_more_alike_words_are():
-    side, _ = read_bitext([("Président president presidente banana", "x")], False).sides
+    side, _ = read_bitext(
+        [("Président president presidente banana", "x")], False, Workplace(1)
+    ).sides
     signatures = Forms(Words.learn(side, fold=True), side.vocabulary).signatures
     shared = np.bitwise_count(signatures & signatures[0]).sum(axis=1)
     assert shared[0] == shared[1] == shared[2] >= 8

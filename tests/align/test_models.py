@@ -12,6 +12,7 @@ from diglot.align import bitext, training
 from diglot.align.bitext import read_bitext
 from diglot.align.model import Scorer, Training
 from diglot.align.options import METHODS
+from diglot.core.workplace import Workplace
 
 SMALL = toy_corpus(40, seed=5, words=15, longest=20).pairs  # many words occur twice in a sentence
 
@@ -52,7 +53,7 @@ def test_merge_matches_its_definition():
 
 def test_backed_off_probabilities_match_the_recursion():
     pairs = [(f"{source} {source[:4]}x", f"{target[:5]}y {target}") for source, target in SMALL]
-    model = Training().run(read_bitext(pairs, False), 1)
+    model = Training().run(read_bitext(pairs, False, Workplace(1)))
     (parameters,) = model.parameters
     smoothing = replace(parameters.smoothing, likeness=0)
     model = replace(model, parameters=(replace(parameters, smoothing=smoothing),))
@@ -79,9 +80,9 @@ def test_backed_off_probabilities_match_the_recursion():
         return value
 
     source, target = f"{pairs[0][0]} unknown", f"{pairs[0][1]} {pairs[0][1][:6]}s unbekannt"
-    new = read_bitext([(source, target)], False)
+    new = read_bitext([(source, target)], False, Workplace(1))
 
-    grids = Scorer(model, new).translation_grids(new.shards[0])
+    grids = Scorer(model, new).translation_grids(new.shard(0))
     sides = source.split(), target.split()
     for way, grid in enumerate(grids):
         found = grid.cells.reshape(len(sides[1 - way]), -1)[:, 1 : len(sides[way]) + 1]

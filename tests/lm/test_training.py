@@ -8,8 +8,10 @@ from lm.oracle import WORDS, Recursive, random_histories, random_sentences
 
 from diglot import InputError, LanguageModel, ModelError
 from diglot.core.store import Bundle, save_bundle
+from diglot.core.token_store import TokenStore
 from diglot.core.tokens import intern_tokens
-from diglot.lm import counting
+from diglot.core.workplace import Workplace
+from diglot.lm import counting, partitions
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.training import Recipe, train_ngrams
 
@@ -91,7 +93,7 @@ def test_words_past_the_cap_count_as_unknown():
 def test_partitions_and_threads_change_no_byte(monkeypatch, sentences, smoothing):
     options = {"order": 4, "smoothing": smoothing, "prune": (0, 0, 1)}
     whole = LanguageModel.train(sentences, threads=1, **options)
-    monkeypatch.setattr(counting, "PARTITION_TOKENS", 1)
+    monkeypatch.setattr(partitions, "PARTITION_TOKENS", 1)
     assert stored(LanguageModel.train(sentences, threads=3, **options)) == stored(whole)
 
 
@@ -133,7 +135,7 @@ def test_interned_text_may_have_unused_words(sentences):
     vocabulary, (ids, offsets) = text = intern_tokens([*sentences, ["unused"]])
     text = text._replace(sentences=text.sentences._replace(ids=ids[:-1], offsets=offsets[:-1]))
     assert "unused" in vocabulary.ids
-    model = LanguageModel(train_ngrams(text, Recipe(order=3)))
+    model = LanguageModel(train_ngrams(TokenStore.of([text]), Recipe(order=3), Workplace()))
     assert stored(model) == stored(LanguageModel.train(sentences, order=3))
 
 

@@ -13,7 +13,7 @@ from diglot.quality.head import sparsemax
 def test_the_affine_fit_recovers_floor_and_slope():
     random = np.random.default_rng(0)
     sigmas = random.uniform(0, 1, 20_000)
-    fit = Calibration.fit(random.normal(0, np.hypot(0.3, 2 * sigmas)), sigmas, [], "affine")
+    fit = Calibration.fit(random.normal(0, np.hypot(0.3, 2 * sigmas)), sigmas, [], [], "affine")
     assert (fit.floor, fit.slope) == pytest.approx((0.3, 2), rel=0.05)
 
 
@@ -26,9 +26,19 @@ def test_the_conformal_radius_is_the_right_rank():
 
 def test_conformal_intervals_hold_for_errors_that_are_not_gaussian():
     errors, ones = np.random.default_rng(0).standard_t(2, (2, 5000)), np.ones(5000)
-    fit = Calibration.fit(errors[0], ones, [""] * 5000, "conformal")
-    covered = np.abs(errors[1]) <= fit.sigma(ones) * fit.shape("").radius(0.8)
+    fit = Calibration.fit(errors[0], ones, [""] * 5000, [""] * 5000, "conformal")
+    covered = np.abs(errors[1]) <= fit.sigma(ones, [""] * 5000) * fit.shape("").radius(0.8)
     assert covered.mean() == pytest.approx(0.8, abs=0.02)
+
+
+def test_intervals_widen_for_a_script_with_larger_errors_and_narrow_for_none():
+    scripts, ones = ["calm", "calm", "calm", "wild"] * 2500, np.ones(10_000)
+    is_wild = np.array(scripts) == "wild"
+    errors = np.random.default_rng(0).normal(0, 1 + is_wild, (2, 10_000))
+    fit = Calibration.fit(errors[0], ones, [""] * 10_000, scripts, "conformal")
+    covered = np.abs(errors[1]) <= fit.sigma(ones, scripts) * fit.shape("").radius(0.9)
+    assert list(fit.widths) == ["wild"]
+    assert covered[is_wild].mean() == pytest.approx(0.9, abs=0.02)
 
 
 def test_measures_match_their_definitions():

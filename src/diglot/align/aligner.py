@@ -16,12 +16,13 @@ from diglot.align.options import (
     OneWay,
     TableFormat,
 )
+from diglot.align.parameters import Round
 from diglot.align.storage import load_alignment_model, to_bundle
-from diglot.align.training import Round
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, open_output
 from diglot.core.store import save_bundle
+from diglot.core.workplace import Memory, Scheduler, Workplace
 from diglot.corpus.reading import Pairs
 
 
@@ -50,17 +51,24 @@ class Aligner:
         direction: Direction = "both",
         rounds: int | None = None,
         ibm1_rounds: int | None = None,
+        prune: float | None = None,
         tokenize: bool = False,
         threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
     ) -> Self:
         """Learn from pairs.
 
         rounds: of EM with the method's own model.
         ibm1_rounds: of EM with IBM 1 before those.
+        prune: count no link with a smaller posterior, which makes the model smaller.
         tokenize: split text with `diglot.tokenize`, not at whitespace. The model remembers this.
+        memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
-        training = Training(method, direction, rounds, ibm1_rounds)
-        return cls(training.run(read_bitext(pairs, tokenize, threads), threads))
+        training = Training(method, direction, rounds, ibm1_rounds, prune)
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            return cls(training.run(read_bitext(pairs, tokenize, place)))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -94,10 +102,39 @@ class Aligner:
         Both directions are joined by the heuristic `symmetrize`, or by a `threshold` on their mean
         posterior. By default `joint` uses a threshold, and other methods grow-diag-final-and.
         """
+        settings = direction, symmetrize, threshold, tokenize
+        return list(self._stream(pairs, *settings, Workplace(threads)))
+
+    def stream(
+        self,
+        pairs: Pairs,
+        *,
+        direction: Direction | None = None,
+        symmetrize: Heuristic | None = None,
+        threshold: float | None = None,
+        tokenize: bool | None = None,
+        threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
+    ) -> Iterator[Alignment]:
+        """`align` for a corpus whose alignments would not all fit in memory."""
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            yield from self._stream(pairs, direction, symmetrize, threshold, tokenize, place)
+
+    def _stream(
+        self,
+        pairs: Pairs,
+        direction: Direction | None,
+        symmetrize: Heuristic | None,
+        threshold: float | None,
+        tokenize: bool | None,
+        place: Workplace,
+    ) -> Iterator[Alignment]:
         tokenize = self._model.tokenize if tokenize is None else tokenize
-        bitext = read_bitext(pairs, tokenize, threads, keep_text=True)
-        decoded = self._model.decode(bitext, Decoding(direction, symmetrize, threshold), threads)
-        return list(alignments_of(bitext, decoded))
+        bitext = read_bitext(pairs, tokenize, place, keep_text=True)
+        wanted = Decoding(direction, symmetrize, threshold)
+        return alignments_of(bitext, self._model.decode(bitext, wanted))
 
     def align_pair(self, source: str, target: str) -> Alignment:
         return self.align([(source, target)], threads=1)[0]

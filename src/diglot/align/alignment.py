@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from diglot.align.bitext import Bitext
 from diglot.align.decoding import Decoded
 from diglot.align.links import Link
+from diglot.core.columns import take
 from diglot.core.text import json_text
+from diglot.core.token_store import TokenStore
+from diglot.core.tokens import Sentences
 from diglot.corpus.pairs import Pair
 from diglot.corpus.tokenizer import Token, locate, split_words
 
@@ -30,28 +34,30 @@ class Alignment:
         return " ".join(f"{i}-{j}" for i, j in self.links)
 
 
-def alignments_of(bitext: Bitext, shards: Iterable[Decoded]) -> Iterator[Alignment]:
+def alignments_of(bitext: Bitext, results: Iterable[Decoded]) -> Iterator[Alignment]:
     """`bitext` must have kept its text."""
-    number = 0
-    for links, confidences, scores in shards:
-        for index, score in enumerate(scores.tolist()):
-            pair = bitext.pairs[number]
+    pairs = bitext.pairs()
+    for (links, confidences, scores), shard in zip(results, bitext.shards(), strict=True):
+        sources, targets = (_spelt(*side) for side in zip(bitext.sides, shard, strict=True))
+        for index, (score, pair) in enumerate(zip(scores.tolist(), pairs, strict=False)):
             yield Alignment(
                 pair,
-                _tokens(bitext, 0, number, pair.source),
-                _tokens(bitext, 1, number, pair.target),
+                _tokens(sources[index], pair.source, bitext.tokenized),
+                _tokens(targets[index], pair.target, bitext.tokenized),
                 links.of_pair(index),
                 confidences[links.offsets[index] : links.offsets[index + 1]].tolist(),
                 score,
             )
-            number += 1
 
 
-def _tokens(bitext: Bitext, side: int, number: int, text: str) -> list[Token]:
-    vocabulary, (ids, offsets) = bitext.sides[side]
-    words = [vocabulary.words[n] for n in ids[offsets[number] : offsets[number + 1]].tolist()]
+def _spelt(store: TokenStore, sentences: Sentences) -> list[list[str]]:
+    words = take(store.vocabulary.column, sentences.ids).to_pylist()
+    return [words[start:stop] for start, stop in pairwise(sentences.offsets.tolist())]
+
+
+def _tokens(words: list[str], text: str, tokenized: bool) -> list[Token]:
     # The bitext has no tokens for a pair that was skipped.
-    return locate(words or (split_words(text) if bitext.tokenized else text.split()), text)
+    return locate(words or (split_words(text) if tokenized else text.split()), text)
 
 
 def json_line(alignment: Alignment) -> str:

@@ -1,8 +1,10 @@
 """A corpus as the aligner sees it: two sides of token ids, cut into shards."""
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,56 +12,130 @@ import pyarrow as pa
 from diglot.core.arrays import Bools, Int64s, offsets_of
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress
-from diglot.core.shards import cut_shards, map_shards
-from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens, join_interned
+from diglot.core.shards import map_shards
+from diglot.core.stash import StashedItems
+from diglot.core.token_store import TokenStore
+from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
+from diglot.core.workplace import Workplace
 from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
 from diglot.corpus.tokenizer import split_words
 
-MAX_TOKENS = 4096  # a side; a pair at the limit takes about 600 MB
+if TYPE_CHECKING:
+    from diglot.core.cluster import Task
 
+MAX_TOKENS = 4096  # a side; a pair at the limit takes about 600 MB
+WORD_BYTES = 250  # of memory for each distinct token, with its stems and its factors
+
+_CELL_BYTES = 36
 _SHARD_CELLS = 1 << 18  # a shard's grids should stay in the processor's cache
+_CHUNK_TOKENS = 1 << 23
+_PAIRS_AT_ONCE = 1 << 18
 _WARNINGS_SHOWN = 20
 
 
 class Shard(NamedTuple):
-    """Consecutive pairs. Their offsets point into the ids of the whole corpus."""
+    """Consecutive pairs, with offsets from 0."""
 
     source: Sentences
     target: Sentences
+
+
+class Chunk(NamedTuple):
+    """Consecutive shards that a worker of a cluster holds, and the number of the first."""
+
+    first: int
+    shards: list[Shard]
 
 
 @dataclass(frozen=True)
 class Bitext:
     """Pairs that cannot be aligned keep their place, with no tokens on either side."""
 
-    sides: tuple[Interned, Interned]
+    sides: tuple[TokenStore, TokenStore]
     name: str
     tokenized: bool
+    place: Workplace
     empty_pairs: int = 0
     overlong_pairs: int = 0
-    pairs: tuple[Pair, ...] = ()  # the text, if it was asked for
+    text: Sequence[StashedItems[Batch]] = ()  # if it was asked for
 
     def __len__(self) -> int:
-        return len(self.sides[0].sentences.offsets) - 1
+        return len(self.sides[0])
+
+    @property
+    def tokens(self) -> int:
+        return self.sides[0].tokens + self.sides[1].tokens
+
+    def batches(self) -> Iterator[Batch]:
+        return (batch for stashed in self.text for batch in stashed)
+
+    def pairs(self) -> Iterator[Pair]:
+        return (pair for batch in self.batches() for pair in batch.pairs())
+
+    def lengths(self) -> Iterator[tuple[Int64s, Int64s]]:
+        """Of the source and the target of each pair, for many pairs at a time."""
+        for start in range(0, len(self), _PAIRS_AT_ONCE):
+            source, target = (side.lengths(start, start + _PAIRS_AT_ONCE) for side in self.sides)
+            yield source, target
 
     @cached_property
-    def lengths(self) -> tuple[Int64s, Int64s]:
-        return np.diff(self.sides[0].sentences.offsets), np.diff(self.sides[1].sentences.offsets)
-
-    @cached_property
-    def shards(self) -> list[Shard]:
-        # Skipped pairs cost nothing, so that they do not move the cuts.
-        source, target = self.lengths
-        cuts = cut_shards(source * target + 8 * (source + target), _SHARD_CELLS)
-        return [self._shard(start, stop) for start, stop in cuts]
-
-    def head(self, pairs: int) -> "Bitext":
-        source, target = (
-            Interned(side.vocabulary, Sentences(ids[: offsets[-1]], offsets))
-            for side, (ids, offsets) in zip(self.sides, self._shard(0, pairs), strict=True)
+    def cuts(self) -> Int64s:
+        """The first pair of each shard, and then the number of pairs."""
+        return self.cut(
+            lambda source, target: source * target + 8 * (source + target), _SHARD_CELLS
         )
-        return Bitext((source, target), self.name, self.tokenized)
+
+    def cut(self, cost_of: Callable[[Int64s, Int64s], Int64s], share: int) -> Int64s:
+        """Cuts between pairs that cost about `share` together.
+
+        Skipped pairs should cost nothing, so that they do not move the cuts.
+        """
+        cuts, first, spent, last = [], 0, 0, -1
+        for lengths in self.lengths():
+            totals = spent + offsets_of(cost_of(*lengths))
+            numbers = totals[:-1] // share
+            cuts.append(first + np.flatnonzero(np.diff(numbers, prepend=last)))
+            first, spent, last = first + len(numbers), int(totals[-1]), int(numbers[-1])
+        return np.concatenate([*cuts, [len(self)]])
+
+    @property
+    def shard_count(self) -> int:
+        return len(self.cuts) - 1
+
+    def shard(self, number: int) -> Shard:
+        start, stop = self.cuts[number : number + 2].tolist()
+        return Shard(self.sides[0].window(start, stop), self.sides[1].window(start, stop))
+
+    def shards(self) -> Iterator[Shard]:
+        return map(self.shard, range(self.shard_count))
+
+    @cached_property
+    def chunks(self) -> list["Task"]:
+        """The shards on the cluster's workers, where they stay from round to round."""
+        cluster = self.place.cluster
+        assert cluster
+        each = max(2, -(-self.tokens // (_CHUNK_TOKENS * cluster.slots)))
+        numbers = np.array_split(np.arange(self.shard_count), each * cluster.slots)
+        runs = (run.tolist() for run in numbers if len(run))
+        return [cluster.keep(Chunk(run[0], list(map(self.shard, run)))) for run in runs]
+
+    @cached_property
+    def working_bytes(self) -> int:
+        """The memory for this text's words, and for the grids of its longest pairs."""
+        threads, longest = self.place.threads, np.zeros(0, np.int64)
+        for source, target in self.lengths():
+            cells = source * target
+            longest = np.sort(np.append(longest, cells[cells > _SHARD_CELLS]))[-threads:]
+        return _word_bytes(self.sides) + _CELL_BYTES * int(longest.sum())
+
+    def select(self, *ranges: range) -> "Bitext":
+        """These pairs, in memory, without their text and with only their own words."""
+        source, target = (
+            TokenStore.of(side.excerpt(one.start, one.stop) for one in ranges)
+            for side in self.sides
+        )
+        return Bitext((source, target), self.name, self.tokenized, self.place)
 
     def summary(self) -> str:
         skipped = {"with an empty side": self.empty_pairs, "too long": self.overlong_pairs}
@@ -67,14 +143,15 @@ class Bitext:
         aligned = counted(len(self) - sum(skipped.values()), "pair")
         return f"{aligned}; skipped {reasons}" if reasons else aligned
 
-    def _shard(self, start: int, stop: int) -> Shard:
-        return Shard(*(Sentences(ids, at[start : stop + 1]) for _, (ids, at) in self.sides))
-
 
 def read_bitext(
-    pairs: Pairs, tokenize: bool, threads: int | None = None, keep_text: bool = False
+    pairs: Pairs,
+    tokenize: bool,
+    place: Workplace,
+    keep_text: bool = False,
+    more: Iterable[Pair] = (),
 ) -> Bitext:
-    """Split at whitespace or, with `tokenize`, as raw text."""
+    """Split at whitespace or, with `tokenize`, as raw text. `more` pairs follow the corpus's."""
 
     def intern(batch: Batch) -> tuple[Batch, list[Interned]]:
         if not tokenize:
@@ -82,11 +159,14 @@ def read_bitext(
         texts = batch.source.to_pylist(), batch.target.to_pylist()
         return batch, [intern_tokens([split_words(text) for text in side]) for side in texts]
 
-    parts: tuple[list[Interned], list[Interned]] = [], []
-    kept_text: list[Pair] = []
+    name = str(pairs) if isinstance(pairs, Corpus) else "the corpus"
+    stash = place.stash(0.05)
+    stores = TokenStore(stash), TokenStore(stash)
+    text = []
     empty = overlong = 0
+    batches = chain(corpus_batches(pairs), corpus_batches(more))
     with progress("Reading") as advance:
-        for batch, sides in map_shards(intern, corpus_batches(pairs), threads):
+        for batch, sides in map_shards(intern, batches, place.threads):
             lengths = np.array([np.diff(side.sentences.offsets) for side in sides])
             is_empty = lengths.min(axis=0) == 0
             is_overlong = ~is_empty & (lengths.max(axis=0) > MAX_TOKENS)
@@ -97,18 +177,23 @@ def read_bitext(
                 )
             empty += int(is_empty.sum())
             overlong += int(is_overlong.sum())
-            for part, side in zip(parts, sides, strict=True):
-                part.append(_emptied(side, is_empty | is_overlong))
+            for store, side in zip(stores, sides, strict=True):
+                store.add(_emptied(side, is_empty | is_overlong))
             if keep_text:
-                kept_text += batch.pairs()
+                text.append(stash.put_items([batch], batch.size))
+            what = f"the vocabulary of {name}, as far as it has been read,"
+            place.require(_word_bytes(stores), what, "split the words into subwords first")
             advance(len(is_empty))
-    name = str(pairs) if isinstance(pairs, Corpus) else "the corpus"
-    if isinstance(pairs, Corpus) and not parts[0]:
+    for _ in map_shards(TokenStore.flush, stores, place.threads):
+        pass
+    if isinstance(pairs, Corpus) and not len(stores[0]):
         raise InputError(f"{name}: the corpus is empty")
-    source, target = map_shards(join_interned, parts, threads)
-    del parts
     pa.default_memory_pool().release_unused()  # or Arrow keeps it from the arrays of training
-    return Bitext((source, target), name, tokenize, empty, overlong, tuple(kept_text))
+    return Bitext(stores, name, tokenize, place, empty, overlong, text)
+
+
+def _word_bytes(sides: Iterable[TokenStore]) -> int:
+    return WORD_BYTES * sum(len(side.vocabulary) for side in sides)
 
 
 def _emptied(side: Interned, skipped: Bools) -> Interned:

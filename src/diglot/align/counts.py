@@ -19,6 +19,7 @@ _PARTITION_BITS = 3
 _PARTITIONS = 1 << _PARTITION_BITS
 _FREE = -1
 _LOOKAHEAD = 12
+_ADDED_AT_ONCE = 1 << 18
 
 
 class PairCounts(NamedTuple):
@@ -58,7 +59,14 @@ class PairCounter:
         self._tables = [_free_table(expected_pairs // _PARTITIONS) for _ in self._locks]
         self._used = [0] * _PARTITIONS
 
+    def __len__(self) -> int:
+        return sum(self._used)
+
     def add(self, counts: PairCounts) -> None:
+        for start in range(0, len(counts.keys), _ADDED_AT_ONCE):  # each is copied
+            self._add(PairCounts(*(column[start : start + _ADDED_AT_ONCE] for column in counts)))
+
+    def _add(self, counts: PairCounts) -> None:
         entries, ends = _partition(counts)
         for part, (start, stop) in enumerate(zip([0, *ends], ends, strict=False)):
             with self._locks[part]:

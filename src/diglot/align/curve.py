@@ -14,6 +14,7 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.plots import log_scale, panels
 from diglot.core.progress import counted, quietly
+from diglot.core.workplace import Workplace
 from diglot.corpus.reading import Pairs
 
 
@@ -40,25 +41,25 @@ def learning_curve(
 ) -> list[CurvePoint]:
     """Train on ever more of the pairs, and score the links of the first ones against gold links."""
     gold = gold_from_lists(sure, possible)
-    return list(curve_points(read_bitext(pairs, False, threads), gold, sizes, method, threads))
+    return list(curve_points(read_bitext(pairs, False, Workplace(threads)), gold, sizes, method))
 
 
 def curve_points(
-    bitext: Bitext, gold: Gold, sizes: Sequence[int] | None, method: Method, threads: int | None
+    bitext: Bitext, gold: Gold, sizes: Sequence[int] | None, method: Method
 ) -> Iterator[CurvePoint]:
     steps = [first * 10**power for power in range(2, 10) for first in (1, 3)]
     sizes = sorted(set(sizes or [*(n for n in steps if n < len(bitext)), len(bitext)]))
     if not 1 <= sizes[0] <= sizes[-1] <= len(bitext):
         raise InputError(f"sizes must be from 1 to the corpus's {counted(len(bitext), 'pair')}")
-    training, judged = Training(method), bitext.head(gold.sure.pairs)
+    training, judged = Training(method), bitext.select(range(gold.sure.pairs))
     with quietly():
-        training.run(bitext.head(sizes[0]), threads)  # so that loading the kernels is not timed
+        training.run(bitext.select(range(sizes[0])))  # so that loading the kernels is not timed
     for size in sizes:
-        start = time.perf_counter()
+        head, start = bitext.select(range(size)), time.perf_counter()
         with quietly():
-            model = training.run(bitext.head(size), threads)
+            model = training.run(head)
         seconds = time.perf_counter() - start
-        links = join_links([shard.links for shard in model.decode(judged, Decoding(), threads)])
+        links = join_links([shard.links for shard in model.decode(judged, Decoding())])
         score = score_links(links, gold)
         yield CurvePoint(method, size, score.aer, score.precision, score.recall, seconds)
 

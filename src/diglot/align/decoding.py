@@ -106,9 +106,8 @@ def _rate(
         for link in range(links.offsets[pair], links.offsets[pair + 1]):
             i, j = links.keys[link] >> 16, links.keys[link] & MAX_POSITION
             confidence = forward_weight * _cell(forward, pair, j, i)
-            confidences[link] = min(
-                confidence + (1 - forward_weight) * _cell(reverse, pair, i, j), 1
-            )
+            confidence += (1 - forward_weight) * _cell(reverse, pair, i, j)
+            confidences[link] = np.minimum(confidence, 1)
             for word in (i, forward.given[pair] + j):
                 best[word] = max(best[word], confidences[link])
         words = forward.given[pair] + forward.emitted[pair]

@@ -12,7 +12,7 @@ from diglot.align.grids import Grids, row_width
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, REVERSE
 from diglot.align.translation import Factors
-from diglot.core.arrays import Float32s, Int32s, Int64s, offsets_of
+from diglot.core.arrays import Float32s, Int32s, Int64s
 from diglot.core.kernels import bare_kernel, kernel
 from diglot.core.shards import map_shards
 from diglot.core.tokens import Sentences
@@ -31,30 +31,34 @@ class Evidence(NamedTuple):
 
 
 def held_out_evidence(
-    model: AlignmentModel, bitext: Bitext, copies: Int64s, threads: int | None
+    model: AlignmentModel, bitext: Bitext, copies: Int64s
 ) -> tuple[Evidence, Evidence]:
     """`copies` tells how often each pair was in the training text of the model, a `joint` one."""
     scorer = Scorer(model, bitext)
-    (table,), (factors,), (parameters,) = model.tables, scorer.factors, model.parameters
-    source, target = (
-        Evidence(np.zeros(size, np.int32), *np.zeros((2, size), np.float32))
-        for size in (len(side.sentences.ids) for side in bitext.sides)
-    )
-    firsts = offsets_of(np.array([len(shard.source.offsets) - 1 for shard in bitext.shards]))
+    (lookup,) = scorer.lookups
 
-    def weigh(index: int) -> None:
-        shard, weights = bitext.shards[index], copies[firsts[index] : firsts[index + 1]]
-        own = _own_counts(shard, scorer.posteriors(shard, (FORWARD, REVERSE)), factors, weights)
-        grids = table.grids(shard, factors, own)
+    def weigh(number: int) -> tuple[Evidence, Evidence]:
+        shard, weights = bitext.shard(number), copies[slice(*bitext.cuts[number : number + 2])]
+        source, target = (_blank_evidence(len(side.ids)) for side in shard)
+        posteriors = scorer.posteriors(shard, (FORWARD, REVERSE))
+        grids = lookup.grids(shard, _own_counts(shard, posteriors, lookup.factors, weights))
         for way, evidence in ((FORWARD, target), (REVERSE, source)):
             _best_ratios(grids[way], shard[1 - way], evidence.ratios)
-            parameters.positions[way].to_posteriors(grids[way], None)
+            scorer.positions[way].to_posteriors(grids[way], None)
         _best_links(grids[FORWARD], grids[REVERSE], shard.target, target)
         _best_links(grids[REVERSE], grids[FORWARD], shard.source, source)
+        return source, target
 
-    for _ in map_shards(weigh, range(len(bitext.shards)), threads):
-        pass
+    parts = [(_blank_evidence(0), _blank_evidence(0))]
+    parts += map_shards(weigh, range(bitext.shard_count), bitext.place.threads)
+    source, target = (
+        Evidence(*map(np.concatenate, zip(*side, strict=True))) for side in zip(*parts, strict=True)
+    )
     return source, target
+
+
+def _blank_evidence(size: int) -> Evidence:
+    return Evidence(np.zeros(size, np.int32), *np.zeros((2, size), np.float32))
 
 
 @kernel

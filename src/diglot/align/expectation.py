@@ -1,20 +1,21 @@
 """The E-step: from the posteriors of a shard to expected counts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.bitext import Shard
+from diglot.align.bitext import Chunk, Shard
 from diglot.align.counts import ONE, PairCounter, PairCounts
 from diglot.align.grids import Grids, row_width
 from diglot.align.options import FORWARD, REVERSE
 from diglot.align.positions import Positions
-from diglot.align.translation import Factors, TranslationTable
-from diglot.align.words import WHOLE, Forms, Words
+from diglot.align.translation import Lookup
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s
 from diglot.core.kernels import kernel
+from diglot.core.shards import tally_shards
 from diglot.core.tokens import Sentences
 
 
@@ -25,66 +26,113 @@ class Counting(NamedTuple):
     least_share: float  # of a uniform guess; smaller shares of a link are not counted
     # While both directions are vague, their product is far too small beside the priors.
     geometric_mean: bool = False
+    prune: float = 0  # nor are shares under this, however long the pair
 
 
 class Tally(NamedTuple):
-    """The sums of some shards, all in fixed point."""
+    """The sums of some shards, all of them whole numbers."""
 
-    null_counts: tuple[Int64s, Int64s]  # by side
-    positions: dict[int, Array]  # by direction
+    null_counts: tuple[Int64s, Int64s]  # by side, in fixed point
+    seen: tuple[Int64s, Int64s]  # by side
+    positions: dict[int, Array]  # by direction, in fixed point
     likelihoods: dict[int, int]
 
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(
+            (
+                self.null_counts[0] + other.null_counts[0],
+                self.null_counts[1] + other.null_counts[1],
+            ),
+            (self.seen[0] + other.seen[0], self.seen[1] + other.seen[1]),
+            {way: own + other.positions[way] for way, own in self.positions.items()},
+            {way: own + other.likelihoods[way] for way, own in self.likelihoods.items()},
+        )
 
-def sum_tallies(tallies: Sequence[Tally]) -> Tally:
-    total, *others = tallies
-    for other in others:
-        for sums, counts in zip(total.null_counts, other.null_counts, strict=True):
-            sums += counts
-        for way in total.positions:
-            total.positions[way] += other.positions[way]
-            total.likelihoods[way] += other.likelihoods[way]
-    return total
+
+class Sums(NamedTuple):
+    pairs: PairCounts
+    tally: Tally
 
 
-def no_null_counts(words: tuple[Words, Words]) -> tuple[Int64s, Int64s]:
-    source, target = (np.zeros(len(side.level(WHOLE).frequencies), np.int64) for side in words)
-    return source, target
+def add_sums(many: Iterable[Sums]) -> Sums:
+    parts = list(many)
+    counter = PairCounter(max(len(part.pairs.keys) for part in parts))
+    for part in parts:
+        counter.add(part.pairs)
+    return Sums(counter.result(), reduce(Tally.plus, (part.tally for part in parts)))
+
+
+def zero_counts(sizes: Sequence[int]) -> tuple[Int64s, Int64s]:
+    return np.zeros(sizes[0], np.int64), np.zeros(sizes[1], np.int64)
 
 
 @dataclass(frozen=True)
 class Expectation:
-    """One round's E-step. Word pairs go to `counter`, and all else to the caller's tally."""
+    """One round's E-step, which threads and a cluster's workers run alike."""
 
-    table: TranslationTable
-    factors: tuple[Factors, Factors]
+    lookup: Lookup
     positions: dict[int, Positions]
-    forms: tuple[Forms, Forms]
+    word_ids: tuple[Int32s, Int32s]  # of each side's distinct tokens
+    word_totals: Sequence[int]
+    counted_ids: tuple[Int32s, Int32s]  # the same at the length that pairs are counted at
     counting: Counting
-    counter: PairCounter
+    stride: int  # the round reads one shard in so many,
+    position_stride: int  # and counts positions in one in so many
 
-    def new_tally(self) -> Tally:
+    def over(
+        self,
+        shard: Callable[[int], Shard],
+        numbers: range,
+        counter: PairCounter,
+        threads: int,
+        watch: Callable[[], None] = lambda: None,
+    ) -> Sums:
+        def add(number: int, tally: Tally) -> None:
+            self._add(shard(number), tally, counter, number % self.position_stride == 0)
+            watch()
+
+        chosen = numbers[-numbers.start % self.stride :: self.stride]
+        tallies = tally_shards(add, chosen, self._new_tally, threads)
+        return Sums(counter.result(), reduce(Tally.plus, tallies))
+
+    def over_chunk(self, chunk: Chunk) -> Sums:
+        first, shards = chunk
+        numbers = range(first, first + len(shards))
+        return self.over(lambda number: shards[number - first], numbers, PairCounter(), 1)
+
+    def _new_tally(self) -> Tally:
         return Tally(
-            no_null_counts((self.forms[0].words, self.forms[1].words)),
+            zero_counts(self.word_totals),
+            zero_counts(self.word_totals),
             {way: model.new_tally() for way, model in self.positions.items()},
             dict.fromkeys(self.positions, 0),
         )
 
-    def add(self, shard: Shard, tally: Tally, count_positions: bool) -> None:
-        grids = self.table.grids(shard, self.factors)
+    def _add(self, shard: Shard, tally: Tally, counter: PairCounter, with_positions: bool) -> None:
+        grids = self.lookup.grids(shard)
+        for side in (0, 1):
+            _count_words(shard[side].ids, self.word_ids[side], tally.seen[side])
         for way, model in self.positions.items():
-            counts = tally.positions[way] if count_positions else None
+            counts = tally.positions[way] if with_positions else None
             tally.likelihoods[way] += round(model.to_posteriors(grids[way], counts) * ONE)
             emitted = 1 - way
-            word_ids = self.forms[emitted].ids(WHOLE)
-            _count_null(grids[way], shard[emitted], word_ids, tally.null_counts[emitted])
-        letters, least_share, geometric_mean = self.counting
-        ids = self.forms[0].ids(letters), self.forms[1].ids(letters)
+            _count_null(
+                grids[way], shard[emitted], self.word_ids[emitted], tally.null_counts[emitted]
+            )
+        _, least_share, geometric_mean, prune = self.counting
         ways = FORWARD in self.positions, REVERSE in self.positions
-        keys, shares = _shares(shard, grids, ways, ids, least_share)
+        least = max(prune, 1 / ONE)
+        keys, shares = _shares(shard, grids, ways, self.counted_ids, float(least_share), least)
         if geometric_mean and all(ways):
             np.sqrt(shares, out=shares)
         counts = (shares * np.float32(ONE)).astype(np.int64)
-        self.counter.add(PairCounts(keys, counts, counts))
+        counter.add(PairCounts(keys, counts, counts))
+
+
+@kernel
+def _count_words(tokens: Int32s, ids: Int32s, counts: Int64s) -> None:
+    for token in tokens:
+        counts[ids[token]] += 1
 
 
 @kernel
@@ -102,6 +150,7 @@ def _shares(
     ways: tuple[bool, bool],
     ids: tuple[Int32s, Int32s],
     least_share: float,
+    floor: float,
 ) -> tuple[Int64s, Float32s]:
     """Each cell's expected link: the product of its posteriors (Liang, Taskar and Klein 2006)."""
     forward, reverse = grids
@@ -111,7 +160,7 @@ def _shares(
     for pair in range(len(forward.given)):
         words, other_words = forward.given[pair], forward.emitted[pair]
         choices = (words if ways[0] else 1) * (other_words if ways[1] else 1)
-        least, width = np.float32(max(least_share / max(choices, 1), 1 / ONE)), row_width(words)
+        least, width = np.float32(max(least_share / max(choices, 1), floor)), row_width(words)
         for j in range(other_words):
             targets[j] = ids[1][shard.target.ids[shard.target.offsets[pair] + j]]
         for i in range(words):

@@ -1,10 +1,12 @@
 """A trained alignment model: how it is made, and how it is applied to a bitext."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain
 
-from diglot.align.bitext import Bitext, Shard
+from diglot.align.bitext import Bitext, Chunk, Shard
 from diglot.align.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
 from diglot.align.grids import Grids
 from diglot.align.options import (
@@ -18,9 +20,10 @@ from diglot.align.options import (
     Method,
     ways_of,
 )
+from diglot.align.parameters import Parameters, Round
 from diglot.align.positions import normalize
 from diglot.align.symmetrization import symmetrize_links
-from diglot.align.training import TEXTBOOK_METHODS, Parameters, Round, Trainer, schedule_for
+from diglot.align.training import PAIR_BYTES, TEXTBOOK_METHODS, Trainer, schedule_for
 from diglot.align.translation import TranslationTable, unigram
 from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.errors import InputError, check_choice
@@ -69,7 +72,7 @@ class AlignmentModel:
                 return parameters
         raise InputError(f"this model was trained only in the {self.direction} direction")
 
-    def decode(self, bitext: Bitext, wanted: Decoding, threads: int | None) -> Iterator[Decoded]:
+    def decode(self, bitext: Bitext, wanted: Decoding) -> Iterator[Decoded]:
         """Yield the links of each shard, in order. A pair's links depend on no other pair."""
         wanted.check(self.method)
         joining = wanted.symmetrize or wanted.threshold
@@ -78,24 +81,28 @@ class AlignmentModel:
             ways = ways[:1]
         for way in ways:
             self.parameters_of(way)
-        grids_of = Scorer(self, bitext)
-
-        def decode_shard(shard: Shard) -> Decoded:
-            grids = grids_of.posteriors(shard, ways)
-            if len(ways) == 1:
-                links = best_links(grids[ways[0]], ways[0], ties_to_last=self.method != "merge")
-            elif wanted.threshold or (self.method == "joint" and not wanted.symmetrize):
-                links = agreed_links(grids, wanted.threshold or self.threshold)
+        if self.method == "joint" and not joining:
+            wanted = replace(wanted, threshold=self.threshold)
+        place = bitext.place
+        place.require(bitext.working_bytes + self.size, "aligning with this model")
+        decoder = _Decoder(Scorer(self, bitext), ways, wanted)
+        with ExitStack() as stack:
+            advance = stack.enter_context(progress("Aligning", bitext.shard_count))
+            results: Iterable[Decoded]
+            if place.cluster:
+                start = stack.enter_context(place.cluster.share(decoder.over_chunk))
+                results = chain.from_iterable(place.cluster.in_order(map(start, bitext.chunks)))
             else:
-                forward, reverse = (best_links(grids[way], way) for way in ways)
-                heuristic = wanted.symmetrize or "grow-diag-final-and"
-                links = symmetrize_links(forward, reverse, heuristic, threads=1)
-            return rate_links(links, grids, ways)
-
-        with progress("Aligning", len(bitext.shards)) as advance:
-            for decoded in map_shards(decode_shard, bitext.shards, threads):
+                numbers = range(bitext.shard_count)
+                results = map_shards(lambda n: decoder(bitext.shard(n)), numbers, place.threads)
+            for decoded in results:
                 yield decoded
                 advance(1)
+
+    @property
+    def size(self) -> int:
+        """The most memory that its counts and tables take."""
+        return PAIR_BYTES * max(len(part.counts.keys) for part in self.parameters)
 
     @cached_property
     def tables(self) -> list[TranslationTable]:
@@ -106,32 +113,52 @@ class AlignmentModel:
 
 
 class Scorer:
-    """A model made ready for the words of one bitext."""
+    """A model made ready for the words of one bitext. It holds only arrays, so it travels well."""
 
     def __init__(self, model: AlignmentModel, bitext: Bitext) -> None:
-        self._model = model
-        self.forms = _forms(model.words, bitext)
-        self.factors = [table.factors(self.forms) for table in model.tables]
+        forms = _forms(model.words, bitext)
+        self.is_merge = model.method == "merge"
+        self.lookups = [table.lookup(forms) for table in model.tables]
+        self.positions = {w: p for part in model.parameters for w, p in part.positions.items()}
+        self._unigrams = [unigram(f.words)[f.ids(WHOLE)] for f in forms if self.is_merge]
 
     def translation_grids(self, shard: Shard) -> tuple[Grids, Grids]:
-        tables = self._model.tables
-        filled = [table.grids(shard, f) for table, f in zip(tables, self.factors, strict=True)]
+        filled = [lookup.grids(shard) for lookup in self.lookups]
         return filled[0][FORWARD], filled[-1][REVERSE]
 
     def posteriors(self, shard: Shard, ways: tuple[int, ...]) -> tuple[Grids, Grids]:
         """Forward and reverse grids, of which those in `ways` hold posteriors."""
         grids = self.translation_grids(shard)
         for way in ways:
-            if self._model.method == "merge":
-                sides = [
-                    (text, unigram(forms.words)[forms.ids(WHOLE)])
-                    for text, forms in zip(shard, self.forms, strict=True)
-                ]
+            if self.is_merge:
+                sides = list(zip(shard, self._unigrams, strict=True))
                 merge_scores(grids[way], grids[1 - way], sides[1 - way], sides[way])
                 normalize(grids[way])
             else:
-                self._model.parameters_of(way).positions[way].to_posteriors(grids[way], None)
+                self.positions[way].to_posteriors(grids[way], None)
         return grids
+
+
+@dataclass(frozen=True)
+class _Decoder:
+    scorer: Scorer
+    ways: tuple[int, ...]
+    wanted: Decoding
+
+    def __call__(self, shard: Shard) -> Decoded:
+        grids, ways = self.scorer.posteriors(shard, self.ways), self.ways
+        if len(ways) == 1:
+            links = best_links(grids[ways[0]], ways[0], ties_to_last=not self.scorer.is_merge)
+        elif self.wanted.threshold:
+            links = agreed_links(grids, self.wanted.threshold)
+        else:
+            forward, reverse = (best_links(grids[way], way) for way in ways)
+            heuristic = self.wanted.symmetrize or "grow-diag-final-and"
+            links = symmetrize_links(forward, reverse, heuristic, threads=1)
+        return rate_links(links, grids, ways)
+
+    def over_chunk(self, chunk: Chunk) -> list[Decoded]:
+        return list(map(self, chunk.shards))
 
 
 @dataclass(frozen=True)
@@ -142,24 +169,27 @@ class Training:
     direction: Direction = "both"
     rounds: int | None = None
     ibm1_rounds: int | None = None
+    prune: float | None = None
 
     def __post_init__(self) -> None:
         check_choice("method", self.method, METHODS)
         check_choice("direction", self.direction, DIRECTIONS)
-        schedule_for(self.method, 0, self.rounds, self.ibm1_rounds)
+        schedule_for(self.method, 0, self.rounds, self.ibm1_rounds, self.prune)
 
-    def run(self, bitext: Bitext, threads: int | None) -> AlignmentModel:
-        if not bitext.lengths[0].any():
+    def run(self, bitext: Bitext) -> AlignmentModel:
+        if not bitext.tokens:
             raise InputError(f"{bitext.name}: nothing to learn from ({bitext.summary()})")
-        fold = self.method not in TEXTBOOK_METHODS
-        source, target = map_shards(lambda side: Words.learn(side, fold), bitext.sides, threads)
-        trainer = Trainer(bitext, _forms((source, target), bitext), threads)
-        tokens = source.tokens + target.tokens
-        schedule = schedule_for(self.method, tokens, self.rounds, self.ibm1_rounds)
+        bitext.place.require(bitext.working_bytes, f"aligning {bitext.name}")
+        learn = partial(Words.learn, fold=self.method not in TEXTBOOK_METHODS)
+        source, target = map_shards(learn, bitext.sides, bitext.place.threads)
+        forms = _forms((source, target), bitext)
+        settings = self.rounds, self.ibm1_rounds, self.prune
+        schedule = schedule_for(self.method, bitext.tokens, *settings)
         ways = ways_of("both" if self.method in ("joint", "merge") else self.direction)
         groups = [ways] if self.method == "joint" else [(way,) for way in ways]
-        parameters = tuple(trainer.train(schedule, group) for group in groups)
-        rounds = tuple(trainer.rounds)
+        trainers = [Trainer(bitext, forms, schedule, group) for group in groups]
+        parameters = tuple(trainer.train() for trainer in trainers)
+        rounds = tuple(one for trainer in trainers for one in trainer.rounds)
         return AlignmentModel(
             self.method, self.direction, bitext.tokenized, (source, target), parameters, rounds
         )

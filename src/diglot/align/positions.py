@@ -1,6 +1,6 @@
 """Position models in which each word chooses on its own: IBM 1, IBM 2 and the diagonal."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Protocol, Self
 
@@ -59,7 +59,8 @@ class Uniform:
         return self
 
     def table(self, given: int, emitted: int) -> Float64s:
-        return np.tile([self.has_null] + [1] * given, (emitted, 1)) / (given + self.has_null)
+        row = np.array([self.has_null] + [1] * given) / (given + self.has_null)
+        return np.tile(row, (emitted, 1))
 
     def to_arrays(self) -> dict[str, Array]:
         return {"has_null": np.array([self.has_null])}
@@ -119,8 +120,11 @@ class LengthTable:
     name = "ibm2"
 
     @classmethod
-    def uniform(cls, given: Int64s, emitted: Int64s) -> "LengthTable":
-        shapes = np.unique((given << 16 | emitted)[given > 0])
+    def uniform(cls, lengths: Iterable[tuple[Int64s, ...]]) -> "LengthTable":
+        """`lengths` yields those of the given and of the emitted sides."""
+        shapes = np.zeros(0, np.int64)
+        for given, emitted in lengths:
+            shapes = np.union1d(shapes, (given << 16 | emitted)[given > 0])
         widths, rows = (shapes >> 16) + 1, shapes & 0xFFFF
         if (entries := int(widths @ rows)) > MAX_TABLE_ENTRIES:
             raise InputError(
@@ -190,7 +194,7 @@ def normalize(grids: Grids) -> float:
 
 
 @inline_kernel
-def _row(grids: Grids, pair: int, word: int) -> Float32s:
+def _row(grids: Grids, pair: int | np.intp, word: int) -> Float32s:
     start = grids.starts[pair] + word * row_width(grids.given[pair])
     return grids.cells[start : start + grids.given[pair] + 1]
 

@@ -7,12 +7,10 @@ from typing import Any
 import numpy as np
 
 from diglot.align.counts import PairCounts
-from diglot.align.jumps import Jumps
 from diglot.align.model import AlignmentModel
 from diglot.align.options import DIRECTIONS
-from diglot.align.positions import Diagonal, LengthTable, Positions, Uniform
-from diglot.align.training import Parameters, Round
-from diglot.align.translation import Smoothing
+from diglot.align.parameters import POSITION_MODELS, Parameters, Round, smoothing_of
+from diglot.align.positions import Positions
 from diglot.align.words import WHOLE, Words
 from diglot.core.arrays import Array, Int64s
 from diglot.core.files import PathLike
@@ -22,7 +20,6 @@ KIND = "aligner"
 FORMAT_VERSION = 1
 
 _SIDES = ("source", "target")
-_POSITION_MODELS: dict[str, Any] = {m.name: m for m in (Uniform, Diagonal, LengthTable, Jumps)}
 
 
 def load_alignment_model(path: PathLike) -> AlignmentModel:
@@ -83,11 +80,10 @@ def _parameters(
     number: int, table: Mapping[str, Any], arrays: Mapping[str, Array], seen: tuple[Int64s, Int64s]
 ) -> Parameters:
     own = _with_prefix(arrays, f"table{number}_")
-    smoothing = {k: tuple(v) if isinstance(v, list) else v for k, v in table["smoothing"].items()}
     positions: dict[int, Positions] = {
-        DIRECTIONS.index(way): _POSITION_MODELS[name].from_arrays(_with_prefix(arrays, f"{way}_"))
+        DIRECTIONS.index(way): POSITION_MODELS[name].from_arrays(_with_prefix(arrays, f"{way}_"))
         for way, name in table["positions"].items()
     }
     counts = PairCounts(own["pairs"], own["counts"], peaks=own["counts"])
     null_counts = own["source_null"], own["target_null"]
-    return Parameters(counts, null_counts, Smoothing(**smoothing), positions, seen)
+    return Parameters(counts, null_counts, smoothing_of(table["smoothing"]), positions, seen)

@@ -1,24 +1,26 @@
 """Expectation maximisation, for every method."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.bitext import Bitext, Shard
-from diglot.align.counts import NO_COUNTS, ONE, PairCounter, PairCounts
-from diglot.align.expectation import Counting, Expectation, Tally, no_null_counts, sum_tallies
+from diglot.align.bitext import Bitext
+from diglot.align.counts import NO_COUNTS, ONE, PairCounter
+from diglot.align.expectation import Counting, Expectation, Sums, add_sums, zero_counts
 from diglot.align.jumps import Jumps
 from diglot.align.options import DIRECTIONS, Method
+from diglot.align.parameters import Parameters, Round, from_state, to_state
 from diglot.align.positions import Diagonal, LengthTable, Positions, Uniform
 from diglot.align.translation import Smoothing, TranslationTable, unigram
 from diglot.align.words import WHOLE, Forms
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError
 from diglot.core.progress import log, progress
-from diglot.core.shards import tally_shards
 
+PAIR_BYTES = 130  # of memory for each word pair, at the peak of a round
 MAX_ROUNDS = 1000
 TEXTBOOK_METHODS = ("ibm1", "ibm2", "merge")
 
@@ -40,109 +42,124 @@ _BACKOFF = _Stage(
     Counting(WHOLE, least_share=0.02),
 )
 _LARGE_CORPUS = 500_000  # tokens; from here on, fewer rounds do as well
+_LARGE_CORPUS_PRUNE = 0.0
+_MOST_PRUNED = 0.5
+_PAIR_GROWTH = 0.0, 0.7  # distinct pairs grow with a power of the text that lies between these
 _WHOLE_ROUNDS = 2  # the last rounds, which read all of the corpus
 _GROWTH = 3  # of the sample, from one round to the next
 _SAMPLE_SHARDS = 32  # the least that a round reads: about half a million tokens
 _JUMP_SHARDS = 24  # so few weights are settled by a sample
 
 
-@dataclass(frozen=True)
-class Round:
-    """One round of EM. The log-likelihood is that of the parameters that the round began with."""
-
-    model: str
-    direction: str
-    number: int
-    log_likelihood: float
-    tokens: int
-
-
-@dataclass(frozen=True)
-class Parameters:
-    """One table of counts, with a position model for each direction that it serves."""
-
-    counts: PairCounts
-    null_counts: tuple[Int64s, Int64s]  # of source words, and of target words
-    smoothing: Smoothing
-    positions: dict[int, Positions]
-    seen: tuple[Int64s, Int64s]  # each word's frequency in the pairs that were counted
-
-
 class Schedule(NamedTuple):
     method: Method
     ibm1_rounds: int
     later_rounds: int
+    prune: float = 0
 
 
 def schedule_for(
-    method: Method, tokens: int, rounds: int | None, ibm1_rounds: int | None
+    method: Method, tokens: int, rounds: int | None, ibm1_rounds: int | None, prune: float | None
 ) -> Schedule:
     """`rounds` are those of the method's own model, and `ibm1_rounds` those that lead up to it."""
     for name, number, least in (("rounds", rounds, 1), ("IBM 1 rounds", ibm1_rounds, 0)):
         if number is not None and not least <= number <= MAX_ROUNDS:
             raise InputError(f"{name} must be from {least} to {MAX_ROUNDS:,}, not {number}")
+    if prune is not None and method in TEXTBOOK_METHODS:
+        raise InputError(f"{method} counts every link, and cannot be pruned")
+    if prune is not None and not 0 <= prune <= _MOST_PRUNED:
+        raise InputError(f"prune must be from 0 to {_MOST_PRUNED}, not {prune}")
     if method in ("ibm1", "merge"):
         if ibm1_rounds is not None:
             raise InputError(f"{method} has only one kind of round; set it with --rounds")
         return Schedule(method, rounds or 10, 0)
     first, later = (10, 5) if method == "ibm2" else (4, 4) if tokens >= _LARGE_CORPUS else (5, 6)
-    return Schedule(method, first if ibm1_rounds is None else ibm1_rounds, rounds or later)
+    if prune is None:
+        prune = _LARGE_CORPUS_PRUNE if tokens >= _LARGE_CORPUS else 0
+    return Schedule(method, first if ibm1_rounds is None else ibm1_rounds, rounds or later, prune)
 
 
-def _sample(shards: list[Shard], rounds_left: int) -> list[Shard]:
+def _stride(shards: int, rounds_left: int) -> int:
     """Early rounds settle only the frequent words, which a part of a large corpus does as well."""
-    stride = _GROWTH ** max(rounds_left + 1 - _WHOLE_ROUNDS, 0)
-    return shards[:: max(min(stride, len(shards) // _SAMPLE_SHARDS), 1)]
+    stride: int = _GROWTH ** max(rounds_left + 1 - _WHOLE_ROUNDS, 0)
+    return max(min(stride, shards // _SAMPLE_SHARDS), 1)
 
 
 class Trainer:
-    def __init__(self, bitext: Bitext, forms: tuple[Forms, Forms], threads: int | None) -> None:
+    """Trains one direction or, given both, trains them to agree on one table."""
+
+    def __init__(
+        self, bitext: Bitext, forms: tuple[Forms, Forms], schedule: Schedule, ways: Sequence[int]
+    ) -> None:
         self.rounds: list[Round] = []
-        self._bitext = bitext
+        self._bitext, self._place = bitext, bitext.place
         self._forms = forms
         self._words = forms[0].words, forms[1].words
-        self._threads = threads
-
-    def train(self, schedule: Schedule, ways: Sequence[int]) -> Parameters:
-        """Train one direction or, given both, train them to agree on one table."""
-        method, ibm1_rounds, later_rounds = schedule
-        textbook = method in TEXTBOOK_METHODS
-        first, later = (_EXACT, _EXACT) if textbook else (_STEMS, _BACKOFF)
-        uniform: dict[int, Positions] = dict.fromkeys(ways, Uniform(has_null=method != "merge"))
-        parameters = Parameters(
+        self._totals = [len(side.level(WHOLE).frequencies) for side in self._words]
+        self._schedule, self._ways = schedule, ways
+        self._is_textbook = schedule.method in TEXTBOOK_METHODS
+        pruned = _BACKOFF._replace(counting=_BACKOFF.counting._replace(prune=schedule.prune))
+        self._stages = (_EXACT, _EXACT) if self._is_textbook else (_STEMS, pruned)
+        uniform = Uniform(has_null=schedule.method != "merge")
+        self._parameters = Parameters(
             NO_COUNTS,
-            no_null_counts(self._words),
-            first.smoothing,
-            uniform,
-            no_null_counts(self._words),
+            zero_counts(self._totals),
+            self._stages[0].smoothing,
+            dict.fromkeys(ways, uniform),
+            zero_counts(self._totals),
         )
-        samples = [
-            self._bitext.shards if textbook else _sample(self._bitext.shards, rounds_left)
-            for rounds_left in reversed(range(ibm1_rounds + later_rounds))
-        ]
-        with progress("Training", sum(map(len, samples))) as advance:
-            for done, shards in enumerate(samples):
-                if done == ibm1_rounds:
-                    positions = {way: self._later_positions(method, way) for way in ways}
-                    parameters = replace(parameters, positions=positions)
-                stage, before = (first, 0) if done < ibm1_rounds else (later, ibm1_rounds)
-                parameters = self._round(parameters, stage, done - before + 1, shards, advance)
-        return replace(parameters, counts=parameters.counts.sorted())
 
-    def _later_positions(self, method: Method, way: int) -> Positions:
-        if method == "ibm2":
-            return LengthTable.uniform(self._bitext.lengths[way], self._bitext.lengths[1 - way])
-        return Diagonal() if method == "diagonal" else Jumps()
+    def train(self) -> Parameters:
+        _, ibm1_rounds, later_rounds, _ = self._schedule
+        shards, total = self._bitext.shard_count, ibm1_rounds + later_rounds
+        strides = [1 if self._is_textbook else _stride(shards, n) for n in reversed(range(total))]
+        texts = [side.digest() for side in self._bitext.sides]
+        checkpoint = self._place.checkpoint(
+            texts, self._schedule, self._ways, self._stages, strides
+        )
+        if state := checkpoint and checkpoint.load():
+            self._parameters, self.rounds = from_state(state)
+            log.info(f"Resuming after round {len(self.rounds) // len(self._ways)} of {total}.")
+        del state
+        first = len(self.rounds) // len(self._ways)
+        with progress("Training", sum(shards / stride for stride in strides[first:])) as advance:
+            for done in range(first, total):
+                if done == ibm1_rounds:
+                    positions = {way: self._later_positions(way) for way in self._ways}
+                    self._parameters = replace(self._parameters, positions=positions)
+                is_later = done >= ibm1_rounds
+                number = done + 1 - is_later * ibm1_rounds
+                self._round(self._stages[is_later], number, strides[done], advance)
+                if checkpoint:
+                    checkpoint.save(lambda: to_state(self._parameters, self.rounds))
+        self._parameters = replace(self._parameters, counts=self._parameters.counts.sorted())
+        return self._parameters
+
+    def _later_positions(self, way: int) -> Positions:
+        if self._schedule.method == "ibm2":
+            return LengthTable.uniform(
+                (both[way], both[1 - way]) for both in self._bitext.lengths()
+            )
+        return Diagonal() if self._schedule.method == "diagonal" else Jumps()
 
     def _round(
-        self,
-        old: Parameters,
-        stage: _Stage,
-        number: int,
-        shards: list[Shard],
-        advance: Callable[[float], None],
-    ) -> Parameters:
+        self, stage: _Stage, number: int, stride: int, advance: Callable[[float], None]
+    ) -> None:
         """Count under the old parameters, for the table of this stage."""
+        expectation = self._expectation(stage, stride)
+        expected_pairs = len(self._parameters.counts.keys)
+        self._parameters = replace(self._parameters, counts=NO_COUNTS)  # to make room for the new
+        counts, tally = self._count(expectation, expected_pairs, advance)
+        positions = {}
+        for way, model in expectation.positions.items():
+            self._record(model.name, way, number, tally.likelihoods[way], tally.seen[1 - way])
+            positions[way] = model.reestimated(tally.positions[way])
+        self._parameters = Parameters(
+            counts, tally.null_counts, stage.smoothing, positions, tally.seen
+        )
+
+    def _expectation(self, stage: _Stage, stride: int) -> Expectation:
+        old, (source, target) = self._parameters, self._forms
         table = TranslationTable(
             self._words,
             old.counts,
@@ -150,42 +167,50 @@ class Trainer:
             old.seen,
             old.smoothing,
             stage.leave_out,
-            self._threads,
-        )
-        expectation = Expectation(
-            table,
-            table.factors(self._forms),
-            old.positions,
-            self._forms,
-            stage.counting,
-            PairCounter(len(old.counts.keys)),
+            self._place.threads,
         )
         has_jumps = any(isinstance(model, Jumps) for model in old.positions.values())
-        sampling = max(len(shards) // _JUMP_SHARDS, 1) if has_jumps else 1
+        sampled = -(-self._bitext.shard_count // stride)
+        return Expectation(
+            table.lookup(self._forms),
+            old.positions,
+            (source.ids(WHOLE), target.ids(WHOLE)),
+            self._totals,
+            (source.ids(stage.counting.letters), target.ids(stage.counting.letters)),
+            stage.counting,
+            stride,
+            stride * (max(sampled // _JUMP_SHARDS, 1) if has_jumps else 1),
+        )
 
-        def add(index: int, tally: Tally) -> None:
-            expectation.add(shards[index], tally, count_positions=index % sampling == 0)
+    def _count(
+        self, expectation: Expectation, expected_pairs: int, advance: Callable[[float], None]
+    ) -> Sums:
+        bitext, cluster = self._bitext, self._place.cluster
+        if cluster:
+            with cluster.share(expectation.over_chunk) as start:
+                sums = cluster.reduce(add_sums, map(start, bitext.chunks))
+            self._require(len(sums.pairs.keys), 1 / expectation.stride)
+            advance(bitext.shard_count / expectation.stride)
+            return sums
+        counter, done = PairCounter(expected_pairs), count(1)
+
+        def watch() -> None:
+            self._require(len(counter), next(done) / bitext.shard_count)
             advance(1)
 
-        indices = range(len(shards))
-        tally = sum_tallies(tally_shards(add, indices, expectation.new_tally, self._threads))
-        seen = self._frequencies(shards)
-        positions = {}
-        for way, model in old.positions.items():
-            self._record(model.name, way, number, tally.likelihoods[way], seen[1 - way])
-            positions[way] = model.reestimated(tally.positions[way])
-        return Parameters(
-            expectation.counter.result(), tally.null_counts, stage.smoothing, positions, seen
-        )
+        numbers = range(bitext.shard_count)
+        return expectation.over(bitext.shard, numbers, counter, self._place.threads, watch)
 
-    def _frequencies(self, shards: list[Shard]) -> tuple[Int64s, Int64s]:
-        if len(shards) == len(self._bitext.shards):
-            return self._words[0].level(WHOLE).frequencies, self._words[1].level(WHOLE).frequencies
-        source, target = (
-            forms.frequencies(shard[side] for shard in shards)
-            for side, forms in enumerate(self._forms)
+    def _require(self, pairs: int, share_read: float) -> None:
+        """Refuse as soon as the pairs of a part of the corpus show that all will not fit."""
+        least, most = (
+            self._bitext.working_bytes + PAIR_BYTES * pairs / share_read**power
+            for power in _PAIR_GROWTH
         )
-        return source, target
+        advice = "shrink it with --method joint"
+        if not self._is_textbook:
+            advice = f"shrink it with a --prune above {self._schedule.prune:g}"
+        self._place.require(least, "the alignment model", advice, most)
 
     def _record(
         self, model: str, way: int, number: int, ratio_likelihood: int, seen: Int64s
@@ -196,5 +221,5 @@ class Trainer:
         self.rounds.append(Round(model, DIRECTIONS[way], number, likelihood, tokens))
         log.info(
             f"{model} round {number}, {DIRECTIONS[way]}: log-likelihood {likelihood:,.1f} "
-            f"({likelihood / tokens:.4f} a token, over {tokens:,})"
+            f"({likelihood / max(tokens, 1):.4f} a token, over {tokens:,})"
         )

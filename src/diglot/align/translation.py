@@ -7,7 +7,7 @@ a pair at one level, n the count of the given form, and s the emitted word's sha
 
 Unrolled and divided by u, this is a sum over levels of c times a factor of the given word times a
 factor of the emitted word. So one lookup a level serves both directions, and the ratio t / u stays
-well inside float32.
+well inside float32. `Smoothing` has three small departures from the formula.
 """
 
 from dataclasses import dataclass
@@ -51,6 +51,24 @@ class Factors(NamedTuple):
     lengths: Float32s  # 1 / sqrt(bits set in the signature)
 
 
+class Lookup(NamedTuple):
+    """A table made ready for the tokens of one text. It is all arrays, so it travels well."""
+
+    matrices: tuple[SparseMatrix, ...]
+    factors: tuple[Factors, Factors]
+    likeness: float
+
+    def grids(self, shard: Shard, withheld: Float32s | None = None) -> tuple[Grids, Grids]:
+        """t / u for each cell of the shard, forward and reverse.
+
+        `withheld` holds a reverse grid for each level, to be taken off the counts.
+        """
+        grids = blank_grids(shard)
+        columns = _blank_columns(len(self.matrices), grids[0].emitted.max())
+        _fill(shard, self.matrices, self.factors, self.likeness, withheld, columns, grids)
+        return grids
+
+
 class TranslationTable:
     """Estimated from the counts of the longest level of `smoothing`.
 
@@ -70,7 +88,10 @@ class TranslationTable:
     ) -> None:
         self._words = words
         self._smoothing = smoothing
-        self._seen = seen
+        self._seen = [
+            [side.at_level(letters, own) for side, own in zip(words, seen, strict=True)]
+            for letters in smoothing.stems
+        ]
         self._null_ratios = [
             _null_ratios(side, counts, smoothing.null_strength)
             for side, counts in zip(words, null_counts, strict=True)
@@ -89,21 +110,10 @@ class TranslationTable:
         self._matrices = tuple(matrix for matrix, _ in levels)
         self._linked = [linked for _, linked in levels]
 
-    def factors(self, forms: tuple[Forms, Forms]) -> tuple[Factors, Factors]:
-        return self._side_factors(forms[0], 0), self._side_factors(forms[1], 1)
-
-    def grids(
-        self, shard: Shard, factors: tuple[Factors, Factors], withheld: Float32s | None = None
-    ) -> tuple[Grids, Grids]:
-        """t / u for each cell of the shard, forward and reverse.
-
-        `withheld` holds a reverse grid for each level, to be taken off the counts.
-        """
-        grids = blank_grids(shard)
+    def lookup(self, forms: tuple[Forms, Forms]) -> Lookup:
+        factors = self._side_factors(forms[0], 0), self._side_factors(forms[1], 1)
         scale = self._smoothing.likeness / (1 - _CHANCE_LIKENESS) ** 2
-        columns = _blank_columns(len(self._matrices), grids[0].emitted.max())
-        _fill(shard, self._matrices, factors, scale, withheld, columns, grids)
-        return grids
+        return Lookup(self._matrices, factors, scale)
 
     def _side_factors(self, forms: Forms, side: int) -> Factors:
         words, smoothing = self._words[side], self._smoothing
@@ -113,7 +123,7 @@ class TranslationTable:
         for level in reversed(range(len(smoothing.stems))):
             letters, form = smoothing.stems[level], ids[:, level]
             linked = self._linked[level][side][form]
-            unlinked = words.at_level(letters, self._seen[side])[form] - linked
+            unlinked = self._seen[level][side][form] - linked
             weight /= linked + smoothing.unlinked * unlinked + smoothing.strengths[level]
             given[:, level] = weight
             novelty = smoothing.novelty * linked / (linked + smoothing.settled)
@@ -236,7 +246,7 @@ def _lay_out(factors: Factors, text: Int32s, start: int, words: int, columns: _C
 
 
 @bare_kernel
-def _likeness(source: Factors, word: int, columns: _Columns, lane: int, width: int) -> Any:
+def _likeness(source: Factors, word: np.uintp, columns: _Columns, lane: int, width: int) -> Any:
     """The squared excess, over chance, of the cosine of two words' sets of letter pairs."""
     shared = shared_bits(columns.signatures, lane, source.signatures[word, 0])
     shared += shared_bits(columns.signatures, width + lane, source.signatures[word, 1])

@@ -1,6 +1,6 @@
 """The words of one language as the model knows them: spellings, folded words, and stems."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from functools import cached_property
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import pyarrow.compute as pc
 from diglot.core.arrays import Array, Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, numbers_of, take
 from diglot.core.kernels import kernel
-from diglot.core.tokens import UNKNOWN, Interned, Sentences, Vocabulary
+from diglot.core.token_store import TokenStore
+from diglot.core.tokens import UNKNOWN, Vocabulary
 
 WHOLE = 0  # as a stem length: the word itself
 
@@ -45,9 +46,8 @@ class Words:
         self._parents: dict[int, Int32s] = {}
 
     @classmethod
-    def learn(cls, text: Interned, fold: bool) -> "Words":
-        frequencies = np.zeros(len(text.vocabulary), np.int64)
-        _count(text.sentences.ids, frequencies)
+    def learn(cls, text: TokenStore, fold: bool) -> "Words":
+        frequencies = text.frequencies
         spellings = _ranked(text.vocabulary.column, frequencies)
         if not fold:
             return cls(spellings, spellings, fold)
@@ -125,13 +125,6 @@ class Forms:
             self._ids[letters] = ids
         return self._ids[letters]
 
-    def frequencies(self, texts: Iterable[Sentences]) -> Int64s:
-        """How often each of the model's words occurs in some of the text's sentences."""
-        by_token = np.zeros(len(self._folded), np.int64)
-        for ids, offsets in texts:
-            _count(ids[offsets[0] : offsets[-1]], by_token)
-        return self.words.level(WHOLE).sums(self.ids(WHOLE), by_token)
-
     @cached_property
     def signatures(self) -> Array:
         """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""
@@ -161,13 +154,6 @@ def _ranked(forms: Column, frequencies: Int64s) -> Level:
     order = numbers_of(pc.array_sort_indices(encoded.dictionary))
     order = order[np.argsort(-totals[order], kind="stable")][: np.count_nonzero(totals)]
     return Level(Vocabulary(take(encoded.dictionary, order)), np.append(totals[order], 0))
-
-
-@kernel
-def _count(ids: Int32s, frequencies: Int64s) -> None:
-    """`np.bincount`, without its 64-bit copy of the corpus."""
-    for word in ids:
-        frequencies[word] += 1
 
 
 @kernel

@@ -9,10 +9,14 @@ from diglot.align.options import Direction, Heuristic, Method
 from diglot.cli.options import (
     CorpusPaths,
     Encoding,
+    Memory,
+    Prune,
+    Scheduler,
     SourceFile,
     SourceLang,
     TargetFile,
     TargetLang,
+    TempDir,
     Threads,
     open_corpus,
 )
@@ -52,6 +56,7 @@ def align(
     ibm1_rounds: Annotated[
         int | None, typer.Option(metavar="N", help="Rounds of IBM 1 before those.")
     ] = None,
+    prune: Prune = None,
     save: Annotated[
         str | None, typer.Option("--save", metavar="MODEL", help="Save the model as this folder.")
     ] = None,
@@ -71,6 +76,9 @@ def align(
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Align words, and print a line of i-j links for each pair."""
     from diglot.align.alignment import alignments_of, json_line
@@ -79,11 +87,17 @@ def align(
     from diglot.align.model import Decoding, Training
     from diglot.align.storage import load_alignment_model, to_bundle
     from diglot.core.store import check_target, save_bundle
+    from diglot.core.workplace import Workplace
 
-    for_training = {"method": method, "rounds": rounds, "ibm1-rounds": ibm1_rounds, "save": save}
+    for_training: dict[str, object] = {
+        "method": method,
+        "rounds": rounds,
+        "ibm1-rounds": ibm1_rounds,
+    }
+    for_training |= {"prune": prune, "save": save}
     if model and (given := [name for name, value in for_training.items() if value is not None]):
         raise InputError(f"--model does not train, so it cannot go with --{given[0]}")
-    training = Training(method or "joint", direction or "both", rounds, ibm1_rounds)
+    training = Training(method or "joint", direction or "both", rounds, ibm1_rounds, prune)
     trained = load_alignment_model(model) if model else None
     wanted = Decoding(direction, symmetrize, threshold)
     wanted.check((trained or training).method)
@@ -93,17 +107,18 @@ def align(
         log.info(f"{model} learned from raw text; if this text is raw too, add --tokenize.")
 
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
-    bitext = read_bitext(pairs, tokenize, threads, keep_text=tokenize or as_json)
-    trained = trained or training.run(bitext, threads)
-    if save:
-        save_bundle(to_bundle(trained), save)
-    links = 0
-    if tokenize or as_json:
-        for alignment in alignments_of(bitext, trained.decode(bitext, wanted, threads)):
-            print(json_line(alignment))
-            links += len(alignment.links)
-    else:
-        for shard in trained.decode(bitext, wanted, threads):
-            sys.stdout.buffer.write(pharaoh(shard.links))
-            links += len(shard.links.keys)
+    with Workplace(threads, memory, temp_dir, scheduler) as place:
+        bitext = read_bitext(pairs, tokenize, place, keep_text=tokenize or as_json)
+        trained = trained or training.run(bitext)
+        if save:
+            save_bundle(to_bundle(trained), save)
+        links = 0
+        if tokenize or as_json:
+            for alignment in alignments_of(bitext, trained.decode(bitext, wanted)):
+                print(json_line(alignment))
+                links += len(alignment.links)
+        else:
+            for shard in trained.decode(bitext, wanted):
+                sys.stdout.buffer.write(pharaoh(shard.links))
+                links += len(shard.links.keys)
     log.info(f"Found {counted(links, 'link')} in {bitext.summary()}.")

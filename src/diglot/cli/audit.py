@@ -7,10 +7,14 @@ import typer
 from diglot.cli.options import (
     CorpusPaths,
     Encoding,
+    Memory,
+    Prune,
+    Scheduler,
     SourceFile,
     SourceLang,
     TargetFile,
     TargetLang,
+    TempDir,
     Threads,
     open_corpus,
 )
@@ -86,7 +90,11 @@ def audit(
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
+    prune: Prune = None,
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Rank the pairs of a translation memory by their risk of being wrong, with reasons."""
     from diglot.memory.audit.reports import check_report
@@ -96,10 +104,11 @@ def audit(
     for report in reports:
         check_report(report, top)
     checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
-    result = _run(pairs, reports, *checks, threads)
+    place = threads, memory, temp_dir, scheduler
+    result = _run(pairs, reports, *checks, prune, *place)
     for report in reports:
         result.save(report, top=top)
-    if max_flagged is not None and len(result.flagged) > max_flagged:
+    if max_flagged is not None and sum(result.counts().values()) > max_flagged:
         raise typer.Exit(TOO_MANY_FLAGGED)
 
 
@@ -132,7 +141,11 @@ def clean(
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
+    prune: Prune = None,
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Audit a memory, and write its kept and its rejected pairs in its own format."""
     from diglot.corpus.splitting import check_split, rejected_beside, split_corpus
@@ -144,7 +157,8 @@ def clean(
     if report:
         check_report(report, None)
     checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
-    result = _run(pairs, [kept, rejected, *filter(None, [report])], *checks, threads)
+    place = threads, memory, temp_dir, scheduler
+    result = _run(pairs, [kept, rejected, *filter(None, [report])], *checks, prune, *place)
     counts = split_corpus(pairs, (not f.flagged for f in result.findings), kept, rejected)
     if report:
         result.save(report)
@@ -163,7 +177,11 @@ def _run(
     threshold: float | None,
     quality: bool,
     quality_model: str | None,
+    prune: float | None,
     threads: int | None,
+    memory: str | None,
+    temp_dir: str | None,
+    scheduler: str | None,
 ) -> "Audit":
     import diglot
     from diglot.corpus.outputs import check_not_input
@@ -180,12 +198,17 @@ def _run(
         false_alarms=false_alarms,
         threshold=threshold,
         quality=diglot.QualityModel.load(quality_model) if quality or quality_model else None,
+        prune=prune,
         threads=threads,
+        memory=memory,
+        temp_dir=temp_dir,
+        scheduler=scheduler,
     )
     rule = f"a risk above {result.threshold:.3g}"
     if result.false_alarms:
         rule += f", set for {100 * result.false_alarms:.3g}% false alarms on pairs like the trusted"
-    log.info(f"Flagged {len(result.flagged):,} of {counted(len(result.findings), 'pair')}: {rule}.")
-    for kind, count in result.counts().items():
+    counts, pairs = result.counts(), counted(len(result.findings), "pair")
+    log.info(f"Flagged {sum(counts.values()):,} of {pairs}: {rule}.")
+    for kind, count in counts.items():
         log.info(f"{count:>9,}  {KINDS[kind]}")
     return result

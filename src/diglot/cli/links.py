@@ -146,6 +146,7 @@ def curve(
     from diglot.align.curve import curve_points, plot_curve
     from diglot.align.link_files import read_gold
     from diglot.core.plots import check_plot_target
+    from diglot.core.workplace import Workplace
 
     methods = cast(list[Method], [name.strip() for name in method.lower().split(",")])
     for name in methods:
@@ -154,8 +155,8 @@ def curve(
         check_plot_target(output)
     steps = whole_numbers(sizes, "--sizes") if sizes else None
     corpus = open_corpus(files[:-1], source, target, source_lang, target_lang, encoding)
-    gold, bitext = read_gold(files[-1], one_based), read_bitext(corpus, False, threads)
-    points = [p for name in methods for p in curve_points(bitext, gold, steps, name, threads)]
+    gold, bitext = read_gold(files[-1], one_based), read_bitext(corpus, False, Workplace(threads))
+    points = [p for name in methods for p in curve_points(bitext, gold, steps, name)]
     if as_json:
         print(json_text([asdict(point) for point in points]))
     else:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from diglot.cli.options import AsJson, Threads
+from diglot.cli.options import AsJson, Memory, Scheduler, TempDir, Threads
 from diglot.core.errors import InputError
 from diglot.core.files import display_name, read_lines
 from diglot.core.progress import counted, log
@@ -63,6 +63,9 @@ def build(
         Path | None, typer.Option(metavar="FILE", help="Other text to fit the skip weights on.")
     ] = None,
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Estimate a model from text."""
     from diglot.core.store import check_target
@@ -82,6 +85,9 @@ def build(
         skip_weights=skip_weights.lower(),
         held_out=held_out,
         threads=threads,
+        memory=memory,
+        temp_dir=temp_dir,
+        scheduler=scheduler,
     )
     _save(model, output)
 

@@ -15,6 +15,27 @@ _MOST_NUMBERS = 100_000
 Threads = Annotated[
     int | None, typer.Option(metavar="N", help="Threads to use.", show_default="all cores")
 ]
+Memory = Annotated[
+    str | None,
+    typer.Option(
+        metavar="SIZE",
+        help="The most memory to use, such as 2G. The rest goes to temporary files.",
+        show_default="80% of the machine's",
+    ),
+]
+TempDir = Annotated[
+    str | None,
+    typer.Option(
+        metavar="FOLDER", help="For temporary files and checkpoints.", show_default="the system's"
+    ),
+]
+Scheduler = Annotated[
+    str | None, typer.Option(metavar="ADDRESS", help="Count on the workers of this Dask scheduler.")
+]
+Prune = Annotated[
+    float | None,
+    typer.Option(metavar="P", help="Count no link with a smaller posterior, for a smaller model."),
+]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 CorpusPaths = Annotated[

@@ -7,10 +7,14 @@ import typer
 from diglot.cli.options import (
     CorpusPaths,
     Encoding,
+    Memory,
+    Prune,
+    Scheduler,
     SourceFile,
     SourceLang,
     TargetFile,
     TargetLang,
+    TempDir,
     Threads,
     open_corpus,
 )
@@ -23,12 +27,16 @@ def train(
         typer.Option("--output", "-o", metavar="MODEL", help="The folder to save the model as."),
     ],
     corpus: CorpusPaths = None,
+    prune: Prune = None,
     source: SourceFile = None,
     target: TargetFile = None,
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Learn a model from raw translations."""
     from diglot.core.store import check_target
@@ -36,5 +44,7 @@ def train(
 
     check_target(output)
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
-    TranslationModel.train(pairs, threads=threads).save(output)
+    TranslationModel.train(
+        pairs, prune=prune, threads=threads, memory=memory, temp_dir=temp_dir, scheduler=scheduler
+    ).save(output)
     log.info(f"Saved {output}.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 
 import typer
 
-from diglot.cli.options import AsJson, Threads
+from diglot.cli.options import AsJson, Memory, Scheduler, TempDir, Threads
 from diglot.cli.vocab_options import (
     CodecPath,
     HeldOut,
@@ -32,6 +32,9 @@ def learn(
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="PATH...", help="Files and folders.")
     ] = None,
+    memory: Memory = None,
+    temp_dir: TempDir = None,
+    scheduler: Scheduler = None,
     **options: Any,
 ) -> None:
     """Learn a codec from source code or text."""
@@ -39,7 +42,9 @@ def learn(
     from diglot.vocab.codec import Codec
 
     check_target(output)
-    Codec.train(paths or None, **options).save(output)
+    Codec.train(
+        paths or None, memory=memory, temp_dir=temp_dir, scheduler=scheduler, **options
+    ).save(output)
 
 
 @app.command()

@@ -24,7 +24,8 @@ from diglot.core.progress import log
 
 PRECISIONS = ("float32", "bfloat16", "int8")
 
-_ONEDNN = torch.backends.mkldnn.is_available() and platform.machine() in ("x86_64", "AMD64")
+_MKLDNN: Any = torch.backends.mkldnn
+_ONEDNN = _MKLDNN.is_available() and platform.machine() in ("x86_64", "AMD64")
 # Text is cut to this many characters a token before it is tokenised, which bounds the work.
 _CHARACTERS_PER_TOKEN = 100
 _USUAL_POSITIONS = 512
@@ -163,7 +164,7 @@ class _Linear(nn.Linear):
         else:  # Each token has its own scale. PyTorch's dynamic layer scales a batch as a whole.
             rows, scale = _to_int8(states.flatten(0, -2))
             product = torch._int_mm(rows, self._rounded.T).mul(scale).mul_(self._scale.T)
-            product = product.unflatten(0, states.shape[:-1])
+            product = torch.unflatten(product, 0, states.shape[:-1])
         return product if self.bias is None else product.add_(self.bias)
 
 
@@ -216,7 +217,8 @@ def assemble_encoder(
     """Build an encoder around weights from elsewhere. `origin` names them in messages."""
     with _loading(origin):
         settings = transformers.AutoConfig.for_model(**config)
-        network, report = transformers.MODEL_MAPPING[type(settings)].from_pretrained(
+        architecture: Any = transformers.MODEL_MAPPING[type(settings)]
+        network, report = architecture.from_pretrained(
             None,
             config=settings,
             state_dict=dict(weights),

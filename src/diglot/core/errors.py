@@ -21,6 +21,10 @@ class ModelError(DiglotError):
     """A model folder is missing, damaged, of another kind, or cannot be replaced."""
 
 
+class ClusterError(DiglotError):
+    """A Dask cluster cannot be reached or used, or was lost."""
+
+
 def check_choice(name: str, value: object, choices: Collection[object]) -> None:
     if value not in choices:
         raise InputError(f"unknown {name} {value!r}; choose from {', '.join(map(str, choices))}")

@@ -47,7 +47,7 @@ def map_shards(
 ) -> Iterator[Result]:
     """Yield `function(shard)` for each shard, in order, reading only a few shards ahead."""
     workers = thread_count(threads)
-    if workers == 1 or (isinstance(shards, list) and len(shards) == 1):
+    if workers == 1 or (isinstance(shards, list | range) and len(shards) == 1):
         yield from map(function, shards)
         return
     pool = ThreadPoolExecutor(workers)

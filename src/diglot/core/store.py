@@ -8,7 +8,7 @@ import json
 import os
 import re
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -20,9 +20,11 @@ from diglot.core.arrays import Array
 from diglot.core.errors import ModelError
 from diglot.core.files import PathLike, draft_beside
 from diglot.core.shards import map_shards
+from diglot.core.stash import release_pages
 
 MANIFEST = "manifest.json"
 _FORMAT = "diglot model"
+_PIECE_BYTES = 1 << 24
 _ARRAY_FILE = re.compile(r"[\w.-]+\.(?P<checksum>[0-9a-f]{16})\.bin")
 
 
@@ -56,7 +58,7 @@ def save_bundle(bundle: Bundle, path: PathLike) -> None:
         draft.mkdir()
         model = _write_arrays(bundle, draft)
         manifest = {"format": _FORMAT, "checksum": _json_checksum(model), "model": model}
-        _write_file(draft / MANIFEST, json.dumps(manifest, indent=1).encode())
+        _write_file(draft / MANIFEST, [json.dumps(manifest, indent=1).encode()])
         _move_into_place(draft, target)
     except OSError as error:
         raise ModelError(f"{path}: cannot be written: {error.strerror or error}") from error
@@ -99,19 +101,32 @@ def _json_checksum(value: object) -> str:
     return xxhash.xxh3_64_hexdigest(json.dumps(value, sort_keys=True).encode())
 
 
-def _write_file(path: Path, content: bytes | memoryview) -> None:
+def _write_file(path: Path, pieces: Iterable[bytes | memoryview]) -> str:
+    """Returns the checksum."""
+    checksum = xxhash.xxh3_64()
     with path.open("wb") as stream:
-        stream.write(content)
+        for piece in pieces:
+            checksum.update(piece)
+            stream.write(piece)
         stream.flush()
         os.fsync(stream.fileno())
+    return checksum.hexdigest()
+
+
+def _pieces(array: Array) -> Iterator[memoryview]:
+    """An array that is mapped from disk may be larger than memory."""
+    content = np.ascontiguousarray(array).reshape(-1).view(np.uint8)
+    for start in range(0, len(content), _PIECE_BYTES):
+        yield content[start : start + _PIECE_BYTES].data
+        if len(content) > _PIECE_BYTES:
+            release_pages(array)
 
 
 def _write_arrays(bundle: Bundle, folder: Path) -> dict[str, Any]:
     def write(name: str) -> dict[str, Any]:
-        array = bundle.arrays[name]
-        content = np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
-        file = f"{bundle.kind}.{name}.{xxhash.xxh3_64_hexdigest(content)}.bin"
-        _write_file(folder / file, content)
+        array, unnamed = bundle.arrays[name], folder / f"{bundle.kind}.{name}"
+        file = f"{unnamed.name}.{_write_file(unnamed, _pieces(array))}.bin"
+        unnamed.replace(folder / file)
         return {"file": file, "dtype": array.dtype.str, "shape": array.shape}
 
     return {

@@ -66,6 +66,11 @@ class Batch(NamedTuple):
     source_codes: Sequence[Codes] | None = None
     target_codes: Sequence[Codes] | None = None
 
+    @property
+    def size(self) -> int:
+        """Roughly its bytes in memory."""
+        return int(self.source.nbytes + self.target.nbytes + 100 * len(self.source))
+
     def pairs(self) -> Iterator[Pair]:
         return map(
             Pair,

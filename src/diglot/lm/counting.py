@@ -5,29 +5,27 @@ nothing from other partitions, and a table is its partitions' pieces end to end,
 cut.
 """
 
-import mmap
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Int32s, Int64s, UInt8s, offsets_of
+from diglot.core.arrays import Int32s, Int64s, UInt8s
 from diglot.core.kernels import inline_kernel, kernel
-from diglot.core.shards import cut_shards
+from diglot.core.stash import Stashed
 from diglot.lm.index import parent_pattern
-from diglot.lm.words import END, START
+from diglot.lm.words import START
 
 MAX_TOKENS = (1 << 31) - 1
-PARTITION_TOKENS = 1 << 17  # small enough to be sorted in a core's own cache
-
-_PAST_END = -1
+PAST_END = -1
 
 
 class Partition(NamedTuple):
+    """Column 0 has the word before each window, column 1 its first word, and so on."""
+
     first_word: int
-    offsets: Int64s  # where each word's positions start
-    positions: Int32s  # in the text
+    offsets: Int64s  # where each word's windows start
+    columns: Int32s
 
 
 class Plan(NamedTuple):
@@ -37,15 +35,28 @@ class Plan(NamedTuple):
     prune: Sequence[int]  # by an n-gram's number of words, less one: the highest count to drop
     vocabulary_size: int
 
+    @property
+    def width(self) -> int:
+        """The columns of a window."""
+        return self.patterns[-1].bit_length() + 2
+
 
 class Piece(NamedTuple):
     """A partition's part of one table."""
 
-    followers: Int32s  # by entry of the parent's piece: how many entries it is the context of
-    words: Int32s
-    counts: Int32s  # negated where the entry is pruned
+    followers: Stashed  # by entry of the parent's piece: how many entries it is the context of
+    words: Stashed
+    counts: Stashed  # negated where the entry is pruned
     counts_of_counts: Int64s  # how many entries have the count 1, 2, 3 and 4, pruned or not
     kept: int
+
+    @property
+    def arrays(self) -> tuple[Stashed, ...]:
+        return self[:3]
+
+    def with_arrays(self, arrays: Iterable[Stashed]) -> "Piece":
+        followers, words, counts = arrays
+        return self._replace(followers=followers, words=words, counts=counts)
 
 
 class _Groups(NamedTuple):
@@ -55,47 +66,31 @@ class _Groups(NamedTuple):
     offsets: Int64s
 
 
-def partition_text(tokens: Int32s, vocabulary_size: int, size: int) -> Iterator[Partition]:
-    """Partitions of about `size` tokens. `<s>` has one to itself, since its counts are raw."""
-    frequencies = count_words(tokens, vocabulary_size)
-    offsets = offsets_of(frequencies)
-    positions = np.empty(len(tokens), np.int32)
-    _sort_positions(tokens, offsets.copy(), positions)
-    cuts = {first for first, _ in cut_shards(frequencies, size)}
-    for first, stop in pairwise(sorted({*cuts, START, START + 1, vocabulary_size})):
-        own = offsets[first : stop + 1]
-        yield Partition(first, own - own[0], positions[own[0] : own[-1]])
-
-
-def count_words(ids: Int32s, vocabulary_size: int) -> Int64s:
-    frequencies = np.zeros(vocabulary_size, np.int64)
-    np.add.at(frequencies, ids, 1)
-    return frequencies
-
-
-def count_partition(tokens: Int32s, plan: Plan, partition: Partition) -> list[Piece]:
+def count_partition(plan: Plan, partition: Partition) -> list[Piece]:
     """One piece for each pattern.
 
     A pattern without gaps has raw counts at the top order and after `<s>`. Every other count is the
     number of distinct fillers of the gaps, with the word to the left where the order has room.
     """
-    longest = plan.patterns[-1].bit_length()
-    columns = np.empty((longest + 2, len(partition.positions)), np.int32)
-    _gather_windows(tokens, partition.positions, columns)
+    longest, columns = plan.patterns[-1].bit_length(), partition.columns
     groups = {0: _Groups(np.arange(columns.shape[1], dtype=np.int32), partition.offsets)}
     words = np.arange(len(partition.offsets) - 1, dtype=np.int32) + np.int32(partition.first_word)
     followers = np.array([len(words)], np.int32)
     is_novel: dict[int, UInt8s] = {}
     pieces = {}
     # The pattern without gaps comes first in each span: it finds the distinct fillers for the rest.
-    for pattern in sorted(plan.patterns, key=lambda pattern: (pattern.bit_length(), -pattern)):
+    waiting = sorted(plan.patterns, key=lambda pattern: (-pattern.bit_length(), pattern))
+    while waiting:
+        pattern = waiting.pop()
         span = pattern.bit_length()
         if pattern:
             parent = groups[parent_pattern(pattern)]
             keys = _sort_keys(parent, columns[span + 1], plan.vocabulary_size)
             keys.sort()
             groups[pattern], words, followers = _split_groups(parent, keys, plan.vocabulary_size)
+            del parent, keys
         own, has_gaps = groups[pattern], span in is_novel
+        groups = {p: groups[p] for p in map(parent_pattern, waiting) if p in groups}
         if not has_gaps:
             left = columns[0] if span < longest else np.zeros_like(columns[0])
             is_novel[span] = _mark_novel(own, left, plan.vocabulary_size)
@@ -106,19 +101,7 @@ def count_partition(tokens: Int32s, plan: Plan, partition: Partition) -> list[Pi
             counts = raw if pattern else raw * (words != START)
         threshold = plan.prune[pattern.bit_count()] if pattern else 0
         pieces[pattern] = _prune(followers, words, counts, raw, threshold)
-    return _in_own_pages([pieces[pattern] for pattern in plan.patterns])
-
-
-def _in_own_pages(pieces: list[Piece]) -> list[Piece]:
-    """Move the arrays to memory that goes back to the system when freed, as malloc's would not."""
-    arrays = [array for piece in pieces for array in (piece.followers, piece.words, piece.counts)]
-    offsets = offsets_of(np.array([len(array) for array in arrays]))
-    pages = np.frombuffer(mmap.mmap(-1, 4 * offsets[-1], access=mmap.ACCESS_COPY), np.int32)
-    moved = iter(np.split(np.concatenate(arrays, out=pages), offsets[1:-1]))
-    return [
-        piece._replace(followers=next(moved), words=next(moved), counts=next(moved))
-        for piece in pieces
-    ]
+    return [pieces[pattern] for pattern in plan.patterns]
 
 
 def _prune(followers: Int32s, words: Int32s, counts: Int32s, raw: Int32s, threshold: int) -> Piece:
@@ -126,26 +109,6 @@ def _prune(followers: Int32s, words: Int32s, counts: Int32s, raw: Int32s, thresh
     if threshold:
         counts = np.where(raw > threshold, counts, -counts)
     return Piece(followers, words, counts, counts_of_counts, int(np.count_nonzero(counts >= 0)))
-
-
-@kernel
-def _sort_positions(tokens: Int32s, next_place: Int64s, positions: Int32s) -> None:
-    for position, word in enumerate(tokens):
-        positions[next_place[word]] = position
-        next_place[word] += 1
-
-
-@kernel
-def _gather_windows(tokens: Int32s, positions: Int32s, columns: Int32s) -> None:
-    """Column 0 gets the word before each position, column 1 the word at it, and so on."""
-    for window, position in enumerate(positions):
-        for column in range(len(columns)):
-            columns[column, window] = tokens[min(position + column - 1, len(tokens) - 1)]
-    for column in range(2, len(columns)):
-        for window in range(len(positions)):
-            before = columns[column - 1, window]
-            is_past = (before == END) | (before == _PAST_END)
-            columns[column, window] = _PAST_END if is_past else columns[column, window]
 
 
 @inline_kernel
@@ -186,7 +149,7 @@ def _split_groups(
     for group in range(len(followers)):
         start, stop = groups.offsets[group], groups.offsets[group + 1]
         bits = _place_bits(stop - start)
-        entries_before, last_word = entries, _PAST_END
+        entries_before, last_word = entries, PAST_END
         for place in range(start, stop):
             key = keys[place] - base
             word = (key >> bits) - 1
@@ -194,7 +157,7 @@ def _split_groups(
             windows[kept] = groups.windows[start + (key & ((1 << bits) - 1))]
             words[entries], offsets[entries] = word, kept
             entries += word != last_word
-            kept += word != _PAST_END
+            kept += word != PAST_END
             last_word = word
         followers[group] = entries - entries_before
         base += (vocabulary_size + 1) << bits

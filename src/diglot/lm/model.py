@@ -16,6 +16,7 @@ from diglot.core.progress import counted, progress
 from diglot.core.shards import map_shards
 from diglot.core.store import load_bundle, save_bundle
 from diglot.core.tokens import Sentences
+from diglot.core.workplace import Memory, Scheduler, Workplace
 from diglot.lm.explain import Explanation, explain_join
 from diglot.lm.explain import Prediction as Prediction
 from diglot.lm.joins import JOINS, NO_TRACE, Answer
@@ -70,6 +71,9 @@ class LanguageModel:
         skip_weights: str = "fitted",
         held_out: Text | None = None,
         threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
     ) -> "LanguageModel":
         """Estimate a model.
 
@@ -81,14 +85,16 @@ class LanguageModel:
         max_vocabulary: keep this many of the commonest words. The others count as `<unk>`.
         skip_weights: "fitted" or "equal", for the GLM.
         held_out: other text to fit the skip weights on, in place of lines of `text`.
+        memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
         cap = None if max_vocabulary is None else as_integer(max_vocabulary)
         counts = [as_integer(count) for count in prune]
         recipe = Recipe(as_integer(order), smoothing, bool(tokenize), counts, cap, skip_weights)
         if held_out is not None and not recipe.fits_skips:
             raise InputError("held-out text is only for fitting the skip weights of glm smoothing")
-        held = None if held_out is None else read_whole(held_out, tokenize, threads)
-        return cls(train_ngrams(read_whole(text, tokenize, threads), recipe, held, threads))
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            held = None if held_out is None else read_whole(held_out, tokenize, place)
+            return cls(train_ngrams(read_whole(text, tokenize, place), recipe, place, held))
 
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
@@ -14,9 +15,13 @@ from diglot.core.errors import InputError
 from diglot.core.files import BLOCK_BYTES, PathLike, display_name, read_blocks
 from diglot.core.progress import counted, log, progress
 from diglot.core.shards import map_shards
-from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens, join_interned
+from diglot.core.token_store import TokenStore
+from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
+from diglot.core.workplace import Workplace
 from diglot.corpus.tokenizer import split_words
 from diglot.lm.words import END, MARKERS, START, is_marker
+
+WORD_BYTES = 150  # of memory for each distinct word, while a model is built
 
 Sentence: TypeAlias = str | Sequence[str]
 Text: TypeAlias = PathLike | Iterable[Sentence | os.PathLike[str]]
@@ -29,24 +34,27 @@ def name_of(text: Text) -> str:
     return display_name(text) if isinstance(text, str | os.PathLike) else "the text"
 
 
-def read_whole(text: Text, tokenize: bool, threads: int | None) -> Interned:
+def read_whole(text: Text, tokenize: bool, place: Workplace) -> TokenStore:
     """A text to train on, with a notice of whatever in it may be unintended."""
+    store, blank_lines = TokenStore(place.stash(0.05)), 0
+    intern = partial(intern_shard, tokenize=tokenize)
     with progress("Reading"):
-        whole = join_interned(
-            map_shards(lambda shard: intern_shard(shard, tokenize), read_shards(text), threads)
-        )
+        for shard in map_shards(intern, read_shards(text), place.threads):
+            store.add(shard)
+            blank_lines += int(np.count_nonzero(np.diff(shard.sentences.offsets) == 0))
+            what = f"the vocabulary of {name_of(text)}, as far as it has been read,"
+            place.require(WORD_BYTES * len(store.vocabulary), what, "split words into subwords")
+        store.flush()
     pa.default_memory_pool().release_unused()
-    ids, offsets = whole.sentences
-    if not len(ids):
+    if not store.tokens:
         raise InputError(f"{name_of(text)} has no words")
-    note_blank_lines(int(np.count_nonzero(offsets[1:] == offsets[:-1])), text)
-    markers = is_marker(whole.vocabulary.column)
-    if markers.any() and (literal := int(np.count_nonzero(markers[ids]))):
+    note_blank_lines(blank_lines, text)
+    if literal := int(store.frequencies[is_marker(store.vocabulary.column)].sum()):
         log.info(
             f"{counted(literal, 'literal marker')} (<s>, </s> or <unk>) inside lines of "
             f"{name_of(text)}: each counts as an unknown word."
         )
-    return whole
+    return store
 
 
 def note_blank_lines(count: int, text: Text) -> None:

@@ -1,26 +1,35 @@
 """From interned sentences to a model."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 from functools import partial
 from itertools import pairwise
+from typing import TypeAlias
 
 import numpy as np
 
-from diglot.core.arrays import Bools, Float64s, offsets_of
+from diglot.core.arrays import Float64s, Int32s, Int64s, offsets_of
 from diglot.core.columns import take
 from diglot.core.errors import InputError, check_choice
-from diglot.core.progress import counted, log, progress
-from diglot.core.shards import map_shards
-from diglot.core.tokens import Interned, Sentences, Vocabulary
-from diglot.lm import counting
-from diglot.lm.counting import MAX_TOKENS, Piece, Plan, count_partition, count_words
+from diglot.core.progress import counted, log
+from diglot.core.stash import Stash
+from diglot.core.token_store import TokenStore
+from diglot.core.tokens import Interned, Vocabulary
+from diglot.core.workplace import Workplace
+from diglot.lm.counting import MAX_TOKENS, Plan
 from diglot.lm.index import MAX_ORDER, Index, chain_patterns, chain_skips
 from diglot.lm.ngrams import Ngrams, freeze
+from diglot.lm.partitions import (
+    BUCKET_TOKENS,
+    bucket_bytes,
+    count_in_memory,
+    count_on_disk,
+    fits_in_memory,
+)
 from diglot.lm.scoring import token_log10s
 from diglot.lm.skips import PRIOR_BASE, fit_skips, geometric_skips
 from diglot.lm.smoothing import FALLBACK_DISCOUNTS, estimate_discounts, smooth
-from diglot.lm.text import select_sentences
+from diglot.lm.text import WORD_BYTES, select_sentences
 from diglot.lm.words import (
     FIRST_WORD,
     UNK,
@@ -30,6 +39,8 @@ from diglot.lm.words import (
     spelling_order,
     with_markers,
 )
+
+_Blocks: TypeAlias = Callable[[], Iterable[Interned]]  # each call goes through the text again
 
 _ORDERS = {"mkn": range(1, MAX_ORDER + 1), "glm": range(2, 6)}
 _HELD_OUT_TOKENS = 100_000
@@ -90,25 +101,20 @@ class Recipe:
 
 
 def train_ngrams(
-    text: Interned, recipe: Recipe, held_out: Interned | None = None, threads: int | None = None
+    text: TokenStore, recipe: Recipe, place: Workplace, held_out: TokenStore | None = None
 ) -> Ngrams:
     """Train on one sentence or more. A literal marker counts as an unknown word, wherever it is."""
-    ids, offsets = text.sentences
-    if (size := len(ids) + 2 * (len(offsets) - 1)) > MAX_TOKENS:
+    if (size := text.tokens + 2 * len(text)) > MAX_TOKENS:
         raise InputError(f"the text has {size:,} tokens and markers; the limit is {MAX_TOKENS:,}")
-    skips = _fit_on_own_lines(text, recipe, threads) if held_out is None else recipe.unfitted_skips
-    vocabulary, sentences = _number_words(text, recipe)
-    del text, ids, offsets
-    partitions = _count(sentences, len(vocabulary), recipe, threads)
-    del sentences
-    index, fallbacks = _estimate(partitions, recipe, skips, threads)
+    skips = _fit_on_own_lines(text, recipe, place) if held_out is None else recipe.unfitted_skips
+    vocabulary, index, fallbacks = _build(text.vocabulary, text.blocks, recipe, skips, place)
     if fallbacks:
         log.warning(
             f"Too little or too regular text to estimate the discounts of {', '.join(fallbacks)}; "
             "using 0.5, 1 and 1.5 there."
         )
     if held_out is not None:
-        index = index._replace(skips=_fit(vocabulary, index, held_out))
+        index = index._replace(skips=_fit(vocabulary, index, held_out.whole()))
     return Ngrams(vocabulary, index, asdict(recipe))
 
 
@@ -124,78 +130,81 @@ def held_out_log10s(
     hashes = np.random.default_rng(0).integers(folds, size=len(text.vocabulary))
     fold_of = np.diff(offsets_of(hashes[ids])[offsets]) % folds
     fold_of_token = np.repeat(fold_of, np.diff(offsets) + 2)
-    log10s = np.empty(len(fold_of_token))
+    log10s, place = np.empty(len(fold_of_token)), Workplace(threads)
     for fold in np.unique(fold_of):
-        vocabulary, index = _train_without(text, fold_of == fold, recipe, threads)
+        rest = [select_sentences(text, fold_of != fold)]
+        vocabulary, index, _ = _build(
+            text.vocabulary, rest.copy, recipe, recipe.unfitted_skips, place
+        )
         tokens = encode(vocabulary, select_sentences(text, fold_of == fold)).ids
-        log10s[fold_of_token == fold] = token_log10s(index, tokens)
+        log10s[fold_of_token == fold] = token_log10s(freeze(index), tokens)
     return log10s
 
 
-def _number_words(text: Interned, recipe: Recipe) -> tuple[Vocabulary, Sentences]:
-    """Choose the vocabulary, and put the text in its ids."""
-    words = text.vocabulary.column
-    frequencies = count_words(text.sentences.ids, len(words))
-    frequencies[is_marker(words)] = 0
-    chosen = spelling_order(words)
-    chosen = chosen[frequencies[chosen] > recipe.thresholds[0]]
-    if recipe.max_vocabulary is not None:
-        commonest = np.argsort(-frequencies[chosen], kind="stable")[: recipe.max_vocabulary]
-        chosen = chosen[np.sort(commonest)]
-    new_ids = np.full(len(words), UNK, np.int32)
-    new_ids[chosen] = FIRST_WORD + np.arange(len(chosen))
-    return with_markers(take(words, chosen)), enclose(text.sentences, new_ids)
-
-
-def _count(
-    sentences: Sentences, vocabulary_size: int, recipe: Recipe, threads: int | None
-) -> list[list[Piece]]:
-    tokens = sentences.ids
-    plan = Plan(recipe.patterns, recipe.thresholds, vocabulary_size)
-    # Each partition clears an array as long as the vocabulary, so it should be no smaller.
-    size = max(counting.PARTITION_TOKENS, vocabulary_size)
-    partitions = list(counting.partition_text(tokens, vocabulary_size, size))
-    counts = []
-    with progress("Counting n-grams", len(partitions)) as advance:
-        for pieces in map_shards(partial(count_partition, tokens, plan), partitions, threads):
-            counts.append(pieces)
-            advance(1)
-    return counts
-
-
-def _estimate(
-    partitions: list[list[Piece]], recipe: Recipe, skips: Float64s, threads: int | None
-) -> tuple[Index, list[str]]:
-    """The index, and the names of the tables that had to take the fallback discounts."""
+def _build(
+    words: Vocabulary, blocks: _Blocks, recipe: Recipe, skips: Float64s, place: Workplace
+) -> tuple[Vocabulary, Index, list[str]]:
+    """The model's words, its index, and the tables that had to take the fallback discounts."""
+    vocabulary, new_ids, frequencies = _number_words(words, blocks, recipe)
+    plan = Plan(recipe.patterns, recipe.thresholds, len(vocabulary))
+    tokens = (enclose(block.sentences, new_ids).ids for block in blocks())
+    size, for_words = int(frequencies.sum()), WORD_BYTES * len(words)
+    room = 0.9 * place.room - for_words  # the text itself has the rest
+    if fits_in_memory(size, plan, room) and not place.cluster:
+        partitions = count_in_memory(np.concatenate(list(tokens)), frequencies, plan, place.threads)
+        stash = Stash()
+    else:
+        # The completion trie stays in memory too, and is smaller than this by then.
+        windows = max(int(frequencies.max()), min(2 * BUCKET_TOKENS, size), size // 25)
+        needed = (for_words + bucket_bytes(windows, plan)) / 0.9
+        place.require(needed, "building this language model", "lower --order")
+        partitions, stash = count_on_disk(tokens, frequencies, plan, place, room), place.stash()
     counts_of_counts = np.sum([[p.counts_of_counts for p in pieces] for pieces in partitions], 0)
     estimates = [estimate_discounts(table) for table in counts_of_counts]
-    failed = [p for p, found in zip(recipe.patterns, estimates, strict=True) if found is None]
     discounts = [found or FALLBACK_DISCOUNTS for found in estimates]
-    index = smooth(partitions, recipe.patterns, discounts, skips, threads)
+    index = smooth(partitions, recipe.patterns, discounts, skips, stash, place.threads)
+    failed = [p for p, found in zip(recipe.patterns, estimates, strict=True) if found is None]
     names = [f"{pattern.bit_length() + 1}-grams" for pattern in failed if not pattern & pattern + 1]
     if len(failed) > len(names):
         names.append(counted(len(failed) - len(names), "skip pattern"))
-    return index, names
+    return vocabulary, index, names
 
 
-def _fit_on_own_lines(text: Interned, recipe: Recipe, threads: int | None) -> Float64s:
+def _number_words(
+    words: Vocabulary, blocks: _Blocks, recipe: Recipe
+) -> tuple[Vocabulary, Int32s, Int64s]:
+    """The model's vocabulary, the id there of each of the text's words, and each id's frequency."""
+    uses, sentences = np.zeros(len(words), np.int64), 0
+    for _, (ids, offsets) in blocks():
+        np.add.at(uses, ids, 1)
+        sentences += len(offsets) - 1
+    chosen = spelling_order(words.column)
+    chosen = chosen[(uses[chosen] > recipe.thresholds[0]) & ~is_marker(words.column)[chosen]]
+    if recipe.max_vocabulary is not None:
+        commonest = np.argsort(-uses[chosen], kind="stable")[: recipe.max_vocabulary]
+        chosen = chosen[np.sort(commonest)]
+    new_ids = np.full(len(words), UNK, np.int32)
+    new_ids[chosen] = FIRST_WORD + np.arange(len(chosen))
+    frequencies = np.append([uses[new_ids == UNK].sum(), sentences, sentences], uses[chosen])
+    return with_markers(take(words.column, chosen)), new_ids, frequencies
+
+
+def _fit_on_own_lines(text: TokenStore, recipe: Recipe, place: Workplace) -> Float64s:
     """Fit the skip weights on evenly spread lines, under a model of all the other lines."""
-    ids, offsets = text.sentences
-    step = max(_MIN_HELD_OUT_STEP, len(ids) // _HELD_OUT_TOKENS)
+    step = max(_MIN_HELD_OUT_STEP, text.tokens // _HELD_OUT_TOKENS)
     # A bigram has one word to skip, and so nothing to fit.
-    if not recipe.fits_skips or recipe.order == 2 or len(offsets) - 1 < step:
+    if not recipe.fits_skips or recipe.order == 2 or len(text) < step:
         return recipe.unfitted_skips
-    is_held_out = np.arange(len(offsets) - 1) % step == step - 1
-    vocabulary, index = _train_without(text, is_held_out, recipe, threads)
-    return _fit(vocabulary, index, select_sentences(text, is_held_out))
 
+    def lines(held_out: bool) -> Iterator[Interned]:
+        first = 0
+        for block in text.blocks():
+            numbers = np.arange(first, first := first + len(block.sentences.offsets) - 1)
+            yield select_sentences(block, (numbers % step == step - 1) == held_out)
 
-def _train_without(
-    text: Interned, is_held_out: Bools, recipe: Recipe, threads: int | None
-) -> tuple[Vocabulary, Index]:
-    vocabulary, sentences = _number_words(select_sentences(text, ~is_held_out), recipe)
-    partitions = _count(sentences, len(vocabulary), recipe, threads)
-    return vocabulary, freeze(_estimate(partitions, recipe, recipe.unfitted_skips, threads)[0])
+    rest = partial(lines, held_out=False)
+    vocabulary, index, _ = _build(text.vocabulary, rest, recipe, recipe.unfitted_skips, place)
+    return _fit(vocabulary, index, TokenStore.of(lines(held_out=True)).whole())
 
 
 def _fit(vocabulary: Vocabulary, index: Index, held_out: Interned) -> Float64s:

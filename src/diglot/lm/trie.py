@@ -13,11 +13,13 @@ import numpy as np
 
 from diglot.core.arrays import Array, Float32s, Int64s
 from diglot.core.kernels import bare_kernel, kernel
+from diglot.core.stash import Stashed
 from diglot.lm.heap import pop, push
 from diglot.lm.index import Index
 
 _FAN_BITS = 4
 _FAN = 1 << _FAN_BITS
+_ENTRIES_AT_ONCE = _FAN << 16
 _LOW_HALF = (1 << 32) - 1
 
 CURSOR = np.dtype([("base", np.int64), ("size", np.int64), ("head", np.float64)])
@@ -33,8 +35,9 @@ class Cursors(NamedTuple):
     heaps: Int64s  # rows of (peak, its distances to both ends of its range)
 
 
-def build_peaks(alphas: Float32s) -> Int64s:
-    levels = [_block_peaks(alphas)]
+def build_peaks(alphas: Stashed) -> Int64s:
+    starts = range(0, len(alphas), _ENTRIES_AT_ONCE)
+    levels = [np.concatenate([_block_peaks(alphas[n : n + _ENTRIES_AT_ONCE]) - n for n in starts])]
     while blocks := len(levels[-1]) >> _FAN_BITS:
         levels.append(levels[-1][: blocks * _FAN].reshape(blocks, _FAN).max(axis=1))
     return np.concatenate(levels)

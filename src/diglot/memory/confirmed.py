@@ -6,6 +6,7 @@ from diglot.align.aligner import Aligner
 from diglot.align.links import Link, links_from_lists
 from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import Pair
+from diglot.corpus.reading import corpus_batches
 from diglot.memory.shelf import Shelf
 
 
@@ -26,4 +27,4 @@ class Shelver:
                 self._aligned[both] = source, target, found.links
         sources, targets, links = zip(*(self._aligned[both] for both in texts), strict=True)
         tokens = [intern_tokens(sources), intern_tokens(targets)]
-        return Shelf.build(pairs, tokens, links_from_lists(links))
+        return Shelf.build(corpus_batches(pairs), tokens, links_from_lists(links))

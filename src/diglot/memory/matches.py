@@ -69,10 +69,10 @@ def find_matches(shelves: Sequence[Shelf], source: str, k: int, least: float) ->
 def _marked(query: list[Token], similarity: float, close: Close, copies: int) -> Match:
     pair = close.shelf.pair(close.number)
     source = tokenize(pair.source)
-    texts = ([token.text for token in tokens] for tokens in (query, source))
+    ours, theirs = ([token.text for token in tokens] for tokens in (query, source))
     added: set[int] = set()
     dropped: set[int] = set()
-    for kind, a, b, c, d in SequenceMatcher(None, *texts, autojunk=False).get_opcodes():
+    for kind, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
         if kind != "equal":
             added.update(range(a, b))
             dropped.update(range(c, d))

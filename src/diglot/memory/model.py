@@ -1,11 +1,9 @@
 """`TranslationModel`: all that diglot learns from one translation memory."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from threading import Lock
 from typing import Self
-
-import numpy as np
 
 from diglot.align import storage as aligner_storage
 from diglot.align.aligner import Aligner
@@ -13,13 +11,13 @@ from diglot.align.bitext import read_bitext
 from diglot.align.links import join_links
 from diglot.align.model import AlignmentModel, Decoding, Training
 from diglot.core.arrays import Int64s
-from diglot.core.columns import column_of
 from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import log
 from diglot.core.store import Bundle, load_bundle, save_bundle
-from diglot.corpus.pairs import Pair
-from diglot.corpus.reading import Pairs, corpus_batches
+from diglot.core.workplace import Memory, Scheduler, Workplace
+from diglot.corpus.pairs import Batch, Pair
+from diglot.corpus.reading import Pairs
 from diglot.lm.ngrams import Ngrams
 from diglot.memory.completion import Completer
 from diglot.memory.concordance import concordance
@@ -43,6 +41,7 @@ from diglot.memory.spelling import Habits
 KIND = "translation"
 FORMAT_VERSION = 1
 
+_TOKEN_BYTES, _PAIR_BYTES = 120, 200  # of memory, at the peak of training
 _SEARCHED = {"source": [0], "target": [1], "both": [0, 1]}
 
 
@@ -71,14 +70,33 @@ class TranslationModel:
         self._completer: Completer | None = None
 
     @classmethod
-    def train(cls, pairs: Pairs, *, threads: int | None = None) -> Self:
-        """Learn from what `read_corpus` returns, or from any (source, target) strings."""
-        bitext = read_bitext(pairs, tokenize=True, threads=threads, keep_text=True)
-        alignment = Training().run(bitext, threads)
-        links = join_links([part.links for part in alignment.decode(bitext, Decoding(), threads)])
-        shelf = Shelf.build(bitext.pairs, bitext.sides, links)
-        cased = train_target_ngrams(bitext.sides[1], threads)
-        predictor = train_predictor(shelf, bitext.sides[1], Aligner(alignment), threads)
+    def train(
+        cls,
+        pairs: Pairs,
+        *,
+        prune: float | None = None,
+        threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
+    ) -> Self:
+        """Learn from what `read_corpus` returns, or from any (source, target) strings.
+
+        prune: as in `Aligner.train`.
+        memory, temp_dir, scheduler: see docs/large-corpora.md.
+        """
+        training = Training(prune=prune)
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            bitext = read_bitext(pairs, True, place, keep_text=True)
+            size = bitext.working_bytes + _TOKEN_BYTES * bitext.tokens + _PAIR_BYTES * len(bitext)
+            advice = "use diglot align --tokenize --save, whose model does not hold the text"
+            place.require(size, f"a translation model of {bitext.name}", advice)
+            alignment = training.run(bitext)
+            links = join_links([part.links for part in alignment.decode(bitext, Decoding())])
+            source, target = (side.whole() for side in bitext.sides)
+            shelf = Shelf.build(bitext.batches(), (source, target), links)
+            cased = train_target_ngrams(target, place)
+            predictor = train_predictor(shelf, target, Aligner(alignment), place)
         log.info(f"Learned from {bitext.summary()}.")
         return cls(alignment, shelf, cased, predictor)
 
@@ -190,12 +208,9 @@ class TranslationModel:
             else:
                 self._adopt([*self._confirmed, Pair(source, target, line=len(self._confirmed) + 1)])
 
-    def _training_copies(self, pairs: Pairs) -> Int64s:
+    def _training_copies(self, batches: Iterable[Batch]) -> Int64s:
         """How often each pair occurred in the training text, letter for letter."""
-        batches = list(corpus_batches(pairs))
-        sources = column_of([text for batch in batches for text in batch.source.to_pylist()])
-        targets = column_of([text for batch in batches for text in batch.target.to_pylist()])
-        return self._shelf.copies_of(sources, targets) if batches else np.zeros(0, np.int64)
+        return self._shelf.copies_of(batches)
 
     def _current(self) -> Completer:
         completer = self._completer

@@ -7,11 +7,13 @@ import numpy as np
 
 from diglot.align.aligner import Aligner
 from diglot.align.jumps import BAND
-from diglot.core.arrays import Float32s, Float64s, Int32s, Int64s, offsets_of
+from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of
 from diglot.core.kernels import kernel
 from diglot.core.progress import log, progress
 from diglot.core.store import Bundle
+from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned
+from diglot.core.workplace import Workplace
 from diglot.lm.lists import ngram_probabilities
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.training import Recipe, train_ngrams
@@ -77,7 +79,7 @@ class Predictor:
         )
 
 
-def train_target_ngrams(text: Interned, threads: int | None) -> Ngrams:
+def train_target_ngrams(text: Interned, place: Workplace) -> Ngrams:
     """A small memory is normal here, so nothing is said about falling back on fixed discounts."""
 
     def is_news(record: object) -> bool:
@@ -85,28 +87,26 @@ def train_target_ngrams(text: Interned, threads: int | None) -> Ngrams:
 
     log.addFilter(is_news)
     try:
-        return train_ngrams(text, Recipe(tokenize=True), threads=threads)
+        return train_ngrams(TokenStore.of([text]), Recipe(tokenize=True), place)
     finally:
         log.removeFilter(is_news)
 
 
-def train_predictor(
-    shelf: Shelf, cased: Interned, aligner: Aligner, threads: int | None
-) -> Predictor:
+def train_predictor(shelf: Shelf, cased: Interned, aligner: Aligner, place: Workplace) -> Predictor:
     """`cased` is the shelf's target side as it is written."""
     jumps = aligner.alignment_table(2 * BAND + 3, 1)[BAND + 2, 1:].copy()
-    predictor = _count(shelf, jumps, threads)
+    predictor = _count(shelf, jumps, place)
     _note_capitals(predictor, shelf, cased)
     held_out = _choose_held_out(shelf)
     if not len(held_out):
         return predictor
     rest = shelf.select(np.delete(np.arange(len(shelf)), held_out))
-    return replace(predictor, weights=_fit(_count(rest, jumps, threads), rest, shelf, held_out))
+    return replace(predictor, weights=_fit(_count(rest, jumps, place), rest, shelf, held_out))
 
 
-def _count(shelf: Shelf, jumps: Float64s, threads: int | None) -> Predictor:
+def _count(shelf: Shelf, jumps: Float64s, place: Workplace) -> Predictor:
     target = shelf.halves[1]
-    ngrams = train_target_ngrams(Interned(target.words, target.sentences), threads)
+    ngrams = train_target_ngrams(Interned(target.words, target.sentences), place)
     glossary = learn_glossary(shelf)
     ids, size = _ngram_ids(ngrams, shelf), len(ngrams.vocabulary)
     counts = np.bincount(ids, np.diff(target.places.offsets), size)
@@ -165,11 +165,12 @@ def _fit(predictor: Predictor, rest: Shelf, shelf: Shelf, held_out: Int64s) -> F
     answer_rows = starts[:-1] + answers
 
     weights = best = predictor.weights
-    lowest, step = np.inf, np.zeros(FEATURE_COUNT)
+    lowest = np.inf
+    step: Array = np.zeros(FEATURE_COUNT)
     for _ in range(_NEWTON_STEPS):
         loss, gradient, hessian = _loss(*choices, answer_rows, weights)
         away = weights - predictor.weights
-        loss += _PULL / 2 * away @ away
+        loss += _PULL / 2 * float(away @ away)
         if loss < lowest:
             is_settled = lowest - loss < 1e-4 * len(answers)
             best, lowest = weights, loss

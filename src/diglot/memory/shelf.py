@@ -2,20 +2,22 @@
 pairs that it was trained on, and those confirmed since.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pyarrow as pa
 
 from diglot.align.links import Links
 from diglot.core.arrays import Array, Int32s, Int64s, offsets_of
 from diglot.core.columns import Column, column_bytes, column_from_bytes, column_of, numbers_of, take
 from diglot.core.kernels import kernel
 from diglot.core.tokens import Interned, Sentences, Vocabulary
-from diglot.corpus.pairs import Pair
+from diglot.corpus.pairs import Batch, Pair
 from diglot.memory.folding import fold
+from diglot.memory.hashes import occurrences, text_hashes
 
 SIDES = ("source", "target")
 
@@ -58,19 +60,19 @@ class Shelf:
     units: Column
 
     @classmethod
-    def build(cls, pairs: Sequence[Pair], tokens: Sequence[Interned], links: Links) -> Self:
-        texts = [column_of([getattr(pair, side) for pair in pairs]) for side in SIDES]
-        source, target = map(_folded_half, texts, tokens)
+    def build(cls, batches: Iterable[Batch], tokens: Sequence[Interned], links: Links) -> Self:
         files: dict[str | None, int] = {}
-        origins = [(files.setdefault(pair.file, len(files)), pair.line or 0) for pair in pairs]
-        return cls(
-            (source, target),
-            Links(*_frozen(*links)),
-            _count_copies(texts),
-            list(files),
-            np.array(origins, np.int64).reshape(-1, 2),
-            column_of([pair.unit or "" for pair in pairs]),
-        )
+        columns, origins = [], []
+        for batch in batches:
+            units = column_of([unit or "" for unit in batch.units or [""] * len(batch.lines)])
+            columns.append((batch.source, batch.target, units))
+            lines = np.array([line or 0 for line in batch.lines], np.int64)
+            file = files.setdefault(batch.file, len(files))
+            origins.append(np.column_stack([np.full_like(lines, file), lines]))
+        *texts, units = map(pa.concat_arrays, zip(*columns, strict=True))
+        source, target = map(_folded_half, texts, tokens)
+        frozen, copies = Links(*_frozen(*links)), _count_copies(texts)
+        return cls((source, target), frozen, copies, list(files), np.concatenate(origins), units)
 
     def __len__(self) -> int:
         return len(self.copies)
@@ -92,23 +94,26 @@ class Shelf:
         origins, units = self.origins[chosen], take(self.units, chosen)
         return type(self)((source, target), links, copies, self.files, origins, units)
 
-    def copies_of(self, sources: Column, targets: Column) -> Int64s:
+    def copies_of(self, batches: Iterable[Batch]) -> Int64s:
         """How often the shelf holds each of these pairs, letter for letter."""
-        source, target = (Vocabulary(half.texts.unique()) for half in self.halves)
+        asked = np.concatenate([text_hashes(batch.source, batch.target) for batch in batches])
+        return occurrences(asked, self._sorted_hashes)
 
-        def keys(sources: Column, targets: Column) -> Int64s:
-            return source.find(sources).astype(np.int64) << 32 | target.find(targets)
-
-        held, asked = np.sort(keys(*(half.texts for half in self.halves))), keys(sources, targets)
-        return np.searchsorted(held, asked, "right") - np.searchsorted(held, asked)
+    @cached_property
+    def _sorted_hashes(self) -> Array:
+        return np.sort(text_hashes(*(half.texts for half in self.halves)))
 
     def to_arrays(self) -> dict[str, Array]:
-        arrays = {"copies": self.copies, "origins": self.origins}
+        arrays: dict[str, Array] = {"copies": self.copies, "origins": self.origins}
         arrays |= {"links": self.links.keys, "links_offsets": self.links.offsets}
         arrays["units"], arrays["units_offsets"] = column_bytes(self.units)
         for side, half in zip(SIDES, self.halves, strict=True):
             arrays |= half.words.to_arrays(f"{side}_words")
-            runs = column_bytes(half.texts), half.sentences, half.places
+            runs: list[tuple[Array, Array]] = [
+                column_bytes(half.texts),
+                half.sentences,
+                half.places,
+            ]
             for name, (values, offsets) in zip(("texts", "tokens", "places"), runs, strict=True):
                 arrays |= {f"{side}_{name}": values, f"{side}_{name}_offsets": offsets}
         return arrays

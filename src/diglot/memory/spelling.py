@@ -19,6 +19,7 @@ _SPACING_SAMPLE = 3000  # pairs
 _HINT = 20.0  # how much likelier a spelling is if the source or the closest match has it
 _USUAL_SHARE, _USUAL_COUNT = 0.9, 5
 _CLOSERS = frozenset(".,;:!?)]}…")
+_JOINERS = frozenset("-/'")
 _OPENERS = frozenset("([{¿¡")
 _STOPS = frozenset(".!?")
 
@@ -131,7 +132,7 @@ class Speller:
 
     def hugs(self, left: str, right: str) -> bool:
         """Whether a space that was typed between these two should go."""
-        return right in _CLOSERS and self.gap(left, right) != " "
+        return right in _CLOSERS | _JOINERS and self.gap(left, right) != " "
 
     def _likeliest(self, options: list[str], hints: list[str], before: list[str] | None) -> str:
         """With no words `before`, the form that a word has inside a sentence."""
@@ -139,9 +140,8 @@ class Speller:
         history = [UNK] if before is None else cased.history_ids(before).tolist()
         ngrams = np.array([[*history, word] for word in cased.word_ids(options)], np.int32)
         odds = ngram_probabilities(cased.index, ngrams).tolist()
-        return max(zip(odds, options, strict=True), key=lambda o: o[0] * _HINT ** (o[1] in hints))[
-            1
-        ]
+        hinted = [odd * _HINT ** (one in hints) for odd, one in zip(odds, options, strict=True)]
+        return options[hinted.index(max(hinted))]
 
     @cached_property
     def _targets(self) -> list[str]:

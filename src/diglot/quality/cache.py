@@ -84,7 +84,7 @@ class EmbeddingCache:
         sizes = [shape.numel() for shape in self._shapes]
         parts = torch.split(numbers.view(len(rows), -1).to(self._encoder.device), sizes, 1)
         layers, scalars, unmatched, truncated = parts
-        layers = layers.unflatten(1, self._shapes[0])
+        layers = torch.unflatten(layers, 1, self._shapes[0])
         return Embedded(layers, scalars, unmatched, truncated[:, 0].bool().cpu())
 
     def _add(self, segments: list[Segment]) -> None:

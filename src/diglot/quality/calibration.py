@@ -1,8 +1,9 @@
 """From a model's own σ to intervals that hold on data like the calibration data."""
 
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -13,6 +14,7 @@ METHODS = ("conformal", "affine")
 MIN_ROWS = 20
 MIN_PAIR_ROWS = 200  # with fewer, a pair's own 90% interval is off by more than 4 points too often
 
+_WIDTH_LEVEL = 0.9
 _SMALLEST_SIGMA = 1e-9
 _normal_tail = np.vectorize(lambda z: math.erfc(z / math.sqrt(2)) / 2, otypes=[float])
 
@@ -52,34 +54,56 @@ class ErrorShape:
 
 @dataclass(frozen=True)
 class Calibration:
-    """σ'² = floor² + (slope · σ)², and |error| / σ' for each language pair and for all ("")."""
+    """σ'² = floor² + (slope · σ)², and |error| / σ' for each language pair and for all ("").
+
+    `widths` multiply σ' in those scripts whose errors are larger than the model believes. A text
+    tells its script, so this needs no language to be named.
+    """
 
     floor: float
     slope: float
     ratios: Mapping[str, Float32s]
+    widths: Mapping[str, float] = field(default_factory=dict)
 
     @classmethod
     def fit(
-        cls, errors: Float64s, sigmas: Float64s, pairs: Sequence[str], method: str
+        cls,
+        errors: Float64s,
+        sigmas: Float64s,
+        pairs: Sequence[str],
+        scripts: Sequence[str],
+        method: str,
     ) -> "Calibration":
-        floor, slope = _fit_affine(errors, sigmas)
+        affine = cls(*_fit_affine(errors, sigmas), {})
         if method == "affine":
-            return cls(floor, slope, {})
-        ratios = (np.abs(errors) / cls(floor, slope, {}).sigma(sigmas)).astype(np.float32)
-        groups = {pair: ratios[np.array(pairs) == pair] for pair in sorted(set(pairs))}
-        groups = {pair: group for pair, group in groups.items() if len(group) >= MIN_PAIR_ROWS}
-        return cls(
-            floor, slope, {p: np.sort(group) for p, group in (groups | {"": ratios}).items()}
-        )
+            return affine
 
-    def sigma(self, raw: Float64s) -> Float64s:
-        return np.maximum(np.hypot(self.floor, self.slope * raw), _SMALLEST_SIGMA)
+        def ratios_under(calibration: Calibration) -> Float32s:
+            return (np.abs(errors) / calibration.sigma(sigmas, scripts)).astype(np.float32)
+
+        everyone = np.sort(ratios := ratios_under(affine))
+        usual = ErrorShape(everyone).radius(_WIDTH_LEVEL)
+        radii = {s: ErrorShape(own).radius(_WIDTH_LEVEL) for s, own in _groups(ratios, scripts)}
+        widened = replace(affine, widths={s: r / usual for s, r in radii.items() if r > usual > 0})
+        return replace(widened, ratios=dict(_groups(ratios_under(widened), pairs)) | {"": everyone})
+
+    def sigma(self, raw: Float64s, scripts: Sequence[str]) -> Float64s:
+        widths = np.array([self.widths.get(script, 1.0) for script in scripts])
+        sigmas: Float64s = np.hypot(self.floor, self.slope * raw) * widths
+        return np.maximum(sigmas, _SMALLEST_SIGMA)
 
     def shape(self, pair: str) -> ErrorShape:
         return ErrorShape(self.ratios.get(pair, self.ratios.get("")))
 
 
 UNCALIBRATED = Calibration(0.0, 1.0, {})
+
+
+def _groups(ratios: Float32s, names: Sequence[str]) -> Iterator[tuple[str, Float32s]]:
+    """The sorted ratios of each name that has enough rows."""
+    for name, rows in sorted(Counter(names).items()):
+        if rows >= MIN_PAIR_ROWS:
+            yield name, np.sort(ratios[np.array(names) == name])
 
 
 def _fit_affine(errors: Float64s, sigmas: Float64s) -> tuple[float, float]:

@@ -162,7 +162,7 @@ class QualityModel:
         judged = self._judge(rows, passes)
         scoring.report_flags("The rated rows", judged.flags)
         calibration = self._calibration(passes, level, "")
-        sigmas = calibration.sigma(judged.moments.sigma) if calibration else None
+        sigmas = calibration.sigma(judged.moments.sigma, judged.scripts) if calibration else None
         shape = self._record.calibration(passes.number > 0).shape("")
         return measures.evaluate(
             rows.scores, judged.moments.score, sigmas, rows.pairs, shape, level
@@ -282,7 +282,7 @@ class QualityModel:
         for place, name in enumerate(systems):
             part = judged.part(slice(place * count, (place + 1) * count))
             scoring.report_flags(name, part.flags)
-            sigmas = calibration.sigma(part.moments.sigma) if calibration else None
+            sigmas = calibration.sigma(part.moments.sigma, part.scripts) if calibration else None
             results[name] = scoring.summarise(
                 part, sigmas, shape, level, threshold, sampled, signature
             )
@@ -310,9 +310,9 @@ class QualityModel:
         return scoring.judge(self._network, self._record, groups, passes, cached=True)
 
     def _calibrated(self, rows: Labelled, method: str, passes: Passes) -> Self:
-        moments = self._judge(rows, passes).moments
+        moments, _, scripts = self._judge(rows, passes)
         errors = rows.scores if fitting.has_errors(rows) else rows.scores - moments.score
-        calibration = Calibration.fit(errors, moments.sigma, rows.pairs, method)
+        calibration = Calibration.fit(errors, moments.sigma, rows.pairs, scripts, method)
         log.info(f"Calibrated on {counted(len(rows), 'row')}.")
         if len(rows) < MIN_PAIR_ROWS:
             log.warning(

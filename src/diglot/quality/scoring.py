@@ -30,9 +30,11 @@ _EXPLANATIONS = {
 class Judged(NamedTuple):
     moments: Moments
     flags: list[tuple[str, ...]]
+    scripts: list[str]
 
     def part(self, rows: slice) -> "Judged":
-        return Judged(Moments._make(column[rows] for column in self.moments), self.flags[rows])
+        moments = Moments._make(column[rows] for column in self.moments)
+        return Judged(moments, self.flags[rows], self.scripts[rows])
 
 
 def line_up(
@@ -105,7 +107,7 @@ def judge(
         (*["truncated"] * truncated, *([mark] if mark else []))
         for truncated, mark in zip(moments.truncated.tolist(), marks, strict=True)
     ]
-    return Judged(moments, flags)
+    return Judged(moments, flags, [group[0].scripts for group in groups])
 
 
 def _mark(group: Sequence[Segment]) -> str | None:

@@ -4,6 +4,8 @@ import math
 import os
 import re
 import statistics
+import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
@@ -18,6 +20,7 @@ from diglot.corpus.tables import read_table
 
 Data: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]]
 """A table's path, several paths, or rows in memory with the same column names."""
+_SCRIPT_SAMPLE = 500  # characters
 
 
 class Segment(NamedTuple):
@@ -33,8 +36,19 @@ class Segment(NamedTuple):
             *([] if self.reference is None else [self.reference]),
         )
 
+    @property
+    def scripts(self) -> str:
+        """Those of the source and the translation, as in "CYRILLIC>LATIN"."""
+        return f"{_main_script(self.source)}>{_main_script(self.translation)}"
+
     def digest(self) -> int:
         return xxhash.xxh3_64_intdigest("\0".join(self.texts).encode())
+
+
+def _main_script(text: str) -> str:
+    letters = filter(str.isalpha, text[:_SCRIPT_SAMPLE])
+    scripts = Counter(unicodedata.name(letter, "").partition(" ")[0] for letter in letters)
+    return max(scripts, key=scripts.__getitem__, default="")
 
 
 @dataclass(frozen=True)

@@ -38,6 +38,7 @@ def to_bundle(network: Network, record: Record) -> Bundle:
             "floor": calibration.floor,
             "slope": calibration.slope,
             "pairs": list(calibration.ratios),
+            "widths": dict(calibration.widths),
         }
         ratios = {f"ratios{n}": group for n, group in enumerate(calibration.ratios.values())}
         parts.append(Bundle("quality-calibration", 1, settings, ratios))
@@ -113,7 +114,9 @@ def _calibration(part: Bundle) -> Calibration:
     ratios = {
         pair: np.array(part.arrays[f"ratios{n}"]) for n, pair in enumerate(part.settings["pairs"])
     }
-    return Calibration(part.settings["floor"], part.settings["slope"], ratios)
+    return Calibration(
+        part.settings["floor"], part.settings["slope"], ratios, part.settings["widths"]
+    )
 
 
 def _arrays(tensors: Mapping[str, Tensor]) -> dict[str, Array]:

@@ -14,6 +14,7 @@ from diglot.core.files import PathLike, display_name, open_output
 from diglot.core.progress import counted, log, progress
 from diglot.core.shards import map_shards
 from diglot.core.store import Bundle, load_bundle, save_bundle
+from diglot.core.workplace import Memory, Scheduler, Workplace
 from diglot.vocab.alphabet import current_alphabet
 from diglot.vocab.bpe import Merges
 from diglot.vocab.codes import read_codes, write_codes
@@ -85,6 +86,9 @@ class Codec:
         language: str | None = None,
         include: Sequence[str] = (),
         threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
     ) -> "Codec":
         """Learn a codec.
 
@@ -98,6 +102,7 @@ class Codec:
         min_freq, non_english: the lossy steps.
         language: a Pygments name for all of the source; by default each file's suffix tells.
         include: read only those files of a folder whose name matches one of these globs.
+        memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
         settings = Settings(
             style=style,
@@ -116,9 +121,9 @@ class Codec:
             raise InputError("give some text to learn from, or codes to take the merges from")
         tree = Tree(() if source is None else source, include)
         language = language and check_language(language)
-        corpus = count_corpus(
-            () if source is None else tree, settings.non_english, language, threads
-        )
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            documents = () if source is None else tree
+            corpus = count_corpus(documents, settings.non_english, language, place)
         if keywords:
             kept |= corpus.languages.keywords()
         most = DEFAULT_MERGES if merges is None else merges

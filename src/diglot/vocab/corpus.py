@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from diglot.core.progress import counted, progress
-from diglot.core.shards import map_shards
+from diglot.core.workplace import Workplace
 from diglot.vocab.alphabet import current_alphabet
 from diglot.vocab.counting import add_counts, count_chunks
 from diglot.vocab.languages import PLAIN_TEXT, keywords_of, language_of
@@ -18,6 +18,8 @@ from diglot.vocab.strings import Counts
 
 # A language with less of the corpus, such as that of a build script, lends it no keywords.
 LANGUAGE_SHARE = 0.01
+
+_CHUNK_BYTES, _CHARACTER_BYTES = 100, 40  # of memory, while a codec is learned
 
 
 @dataclass(frozen=True)
@@ -77,29 +79,39 @@ class _Fate(NamedTuple):
     tokens_lost: int
 
 
+_Counted: TypeAlias = tuple[Counts, list[_Fate]]
+
+
 def count_corpus(
-    documents: Iterable[Document], rules: NonEnglish, language: str | None, threads: int | None
+    documents: Iterable[Document], rules: NonEnglish, language: str | None, place: Workplace
 ) -> Corpus:
     if rules.words or rules.blocks or rules.files:
         foreign_words()  # fails early without the extra, and loads once before threads ask for it
     languages = Languages(language)
-    fates: list[_Fate] = []
-
-    def counts() -> Iterator[Counts]:
-        count = partial(_filter_and_count, rules=rules, language=language)
-        shards = in_shards(languages.watch(documents))
-        for shard_counts, shard_fates in map_shards(count, shards, threads):
-            fates.extend(shard_fates)
-            yield shard_counts
-
+    count = partial(_filter_and_count, rules=rules, language=language)
+    shards = in_shards(languages.watch(documents))
     with progress("Counting words"):
-        chunks = add_counts(counts())
+        chunks, fates = place.reduce(count, shards, partial(_add_up, memory=place.memory))
     return Corpus(chunks, languages, _removals(fates, rules))
 
 
-def _filter_and_count(
-    shard: list[Document], rules: NonEnglish, language: str | None
-) -> tuple[Counts, list[_Fate]]:
+def _add_up(shards: Iterable[_Counted], memory: int) -> _Counted:
+    fates: list[_Fate] = []
+
+    def counts() -> Iterator[Counts]:
+        for shard_counts, shard_fates in shards:
+            fates.extend(shard_fates)
+            yield shard_counts
+
+    def check(chunks: Counts) -> None:
+        size = _CHUNK_BYTES * chunks.strings.size + _CHARACTER_BYTES * len(chunks.strings.points)
+        what = f"learning from {chunks.strings.size:,} distinct words or more"
+        Workplace(1, memory).require(size, what, "choose fewer files with --include")
+
+    return add_counts(counts(), check), fates
+
+
+def _filter_and_count(shard: list[Document], rules: NonEnglish, language: str | None) -> _Counted:
     texts, fates = [], []
     for document in shard:
         kept = filter_text(

@@ -1,6 +1,6 @@
 """Counting the chunks of a corpus: all that learning needs to know of it."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,11 +31,16 @@ def count_chunks(texts: list[str]) -> Counts:
     return Counts(distinct, sum_by(ids, None, distinct.size))
 
 
-def add_counts(shards: Iterable[Counts]) -> Counts:
-    """Sum shards, in memory that is proportional to the result. The order is that of first use."""
+def add_counts(shards: Iterable[Counts], check: Callable[[Counts], None]) -> Counts:
+    """Sum shards, in memory that is proportional to the result. The order is that of first use.
+
+    `check` sees the sum as it grows.
+    """
     pending = [Counts.tally(Strings.of([]))]
     for counts in shards:
         pending.append(counts)
         if sum(part.strings.size for part in pending) > 2 * pending[0].strings.size:
             pending = [Counts.join(pending)]
-    return Counts.join(pending)
+            check(pending[0])
+    check(total := Counts.join(pending))
+    return total

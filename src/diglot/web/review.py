@@ -80,7 +80,7 @@ class Review:
             if is_wanted and rank > query.after:
                 fitting.append((rank, id))
         return answers.Review(
-            corpus=self._corpus and str(self._corpus),
+            corpus=None if self._corpus is None else str(self._corpus),
             pairs=len(self.audit.findings),
             tally=self.tally(),
             kinds=[answers.Kind(kind=k, label=KINDS[k], count=n) for k, n in kinds.most_common()],

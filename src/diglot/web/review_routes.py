@@ -34,7 +34,7 @@ def review_routes(review: Review) -> APIRouter:
     @router.get("/findings/{id}/links", response_model=answers.Alignment)
     async def links(id: str) -> object:
         """The links that the audit went by."""
-        return await lane.run(lambda: review.audit.links(case_of(id).index))
+        return await lane.run(lambda: review.audit.alignment(case_of(id).index))
 
     @router.put("/findings/{id}")
     async def decide(id: str, decision: DecisionQuery) -> answers.Tally:

@@ -6,8 +6,10 @@ from pathlib import Path
 import numpy as np
 
 from diglot.align.bitext import read_bitext
-from diglot.align.model import AlignmentModel
 from diglot.core.arrays import Array, Float32s, Float64s, Int64s
+from diglot.core.workplace import Workplace
+from diglot.corpus.pairs import Pair
+from diglot.memory.audit.background import Background
 from diglot.memory.audit.features import length_ratios
 from diglot.memory.audit.reasons import Doubts, Reason, quoted
 from diglot.memory.audit.sides import Side, sides_of
@@ -43,16 +45,16 @@ def meaning_risks(chances: Float64s) -> Float64s:
 
 
 def meaning_doubts(
-    model: AlignmentModel,
+    background: Background,
     sides: tuple[Side, Side],
     chances: Float64s,
     chosen: Int64s,
-    threads: int | None,
+    place: Workplace,
 ) -> Doubts:
     """The likeliest fault of each chosen pair."""
     source, target = sides
     verdicts = chances[chosen, 1:].argmax(axis=1) + 1
-    shifts = _shifts(model, sides, chosen[verdicts == VERDICTS.index("wrong")], threads)
+    shifts = _shifts(background, sides, chosen[verdicts == VERDICTS.index("wrong")], place)
     ratios, risks = length_ratios(source, target), meaning_risks(chances)
     for pair, verdict in zip(chosen.tolist(), verdicts.tolist(), strict=True):
         kind, risk = VERDICTS[verdict], float(risks[pair])
@@ -82,14 +84,14 @@ def _unmatched(side: Side, pair: int) -> tuple[tuple[int, int], ...]:
 
 
 def _shifts(
-    model: AlignmentModel, sides: tuple[Side, Side], pairs: Int64s, threads: int | None
+    background: Background, sides: tuple[Side, Side], pairs: Int64s, place: Workplace
 ) -> dict[int, int]:
     """For the pairs whose target fits a neighbour's source far better: -1 or 1, for which one."""
     source, target = sides
     trials = [(p, s) for p in pairs.tolist() for s in (-1, 1) if 0 <= p + s < len(source.texts)]
-    texts = [(source.texts[pair + step], target.texts[pair]) for pair, step in trials]
-    bitext = read_bitext(texts, tokenize=True, threads=threads, keep_text=True)
-    fits = _fit(sides_of(model, bitext, np.zeros(len(trials), np.int64), threads))
+    texts = [Pair(source.texts[pair + step], target.texts[pair]) for pair, step in trials]
+    bitext = read_bitext(texts, True, place)
+    fits = _fit(sides_of(background, bitext, texts, np.zeros(len(trials), np.int64)))
     own = _fit(sides)
     # A neighbour that is at least as well off with its own target is only a similar pair.
     return {

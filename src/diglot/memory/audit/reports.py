@@ -14,7 +14,7 @@ from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
 from diglot.core.text import json_text, printable
 from diglot.corpus.review_tables import Cell, write_review_table
-from diglot.memory.audit.findings import Audit, Finding
+from diglot.memory.audit.findings import Audit, Finding, count_kinds
 from diglot.memory.audit.reasons import KINDS, Span
 
 _SUFFIXES = (".html", ".csv", ".xlsx", ".jsonl")
@@ -47,7 +47,7 @@ def write_report(audit: Audit, path: PathLike, top: int | None) -> None:
             "Unit",
         ]
         header += ["Context", *["Quality", "Low", "High"] * bool(audit.findings[0].quality)]
-        rows = (_row(audit.findings[index]) for index in _ranked(audit)[:top])
+        rows = (_row(audit.findings[index]) for index in audit.findings._ranked()[0][:top])
         write_review_table(path, header, rows)
         return
     with open_output(path) as stream:
@@ -71,12 +71,6 @@ def record(finding: Finding) -> dict[str, object]:
     if quality:
         fields["quality"] = {"score": quality.score, "low": quality.low, "high": quality.high}
     return fields
-
-
-def _ranked(audit: Audit) -> list[int]:
-    """The pairs that have a reason, the riskiest first."""
-    told = [index for index, finding in enumerate(audit.findings) if finding.reasons]
-    return sorted(told, key=lambda index: -audit.findings[index].risk)
 
 
 def _row(finding: Finding) -> list[Cell]:
@@ -108,26 +102,20 @@ class _Card(NamedTuple):
 
 def page_values(audit: Audit, top: int | None) -> dict[str, object]:
     """The riskiest flagged pairs, and a few of each kind of those that are not flagged."""
-    flagged, notes = [], []
-    noted: Counter[str] = Counter()
-    for index in _ranked(audit):
-        finding = audit.findings[index]
-        if finding.flagged:
-            flagged.append(index)
-        else:
-            noted[kind := finding.reasons[0].kind] += 1
-            if kind in ("term", "inconsistent") and noted[kind] <= _NOTES_OF_A_KIND:
-                notes.append(index)
-    counts = Counter(audit.counts())
+    numbers, risks, kinds = audit.findings._ranked()
+    is_flagged = risks > audit.threshold
+    above, below = count_kinds(kinds[is_flagged]), count_kinds(kinds[~is_flagged])
+    notes = [
+        numbers[~is_flagged & (kinds == list(KINDS).index(kind))][:_NOTES_OF_A_KIND]
+        for kind in ("term", "inconsistent")
+    ]
     return {
         "audit": audit,
         "kinds": KINDS,
-        "flagged": len(flagged),
-        "summary": [
-            (kind, counts[kind], noted[kind]) for kind in KINDS if counts[kind] + noted[kind]
-        ],
-        "cards": [_card(audit, index) for index in flagged[: top or _ON_A_PAGE]],
-        "notes": [_card(audit, index) for index in notes],
+        "flagged": above.total(),
+        "summary": [(kind, above[kind], below[kind]) for kind in KINDS if kind in above + below],
+        "cards": [_card(audit, n) for n in numbers[is_flagged][: top or _ON_A_PAGE].tolist()],
+        "notes": [_card(audit, n) for own in notes for n in own.tolist()],
     }
 
 

@@ -1,36 +1,27 @@
 """An audit from start to end: learn, check, weigh, and set the threshold."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Sequence
-from itertools import chain
+from itertools import islice, pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from diglot.align.bitext import read_bitext
+from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.model import Training
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
-from diglot.core.progress import counted, log, quietly
+from diglot.core.files import PathLike
+from diglot.core.progress import counted, log, progress, quietly
+from diglot.core.workplace import Memory, Scheduler, Workplace
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
-from diglot.memory.audit.consistency import consistency_doubts
-from diglot.memory.audit.features import pair_features
-from diglot.memory.audit.findings import Audit, Finding
-from diglot.memory.audit.fluency import fluency_of
-from diglot.memory.audit.literals import literal_doubts
-from diglot.memory.audit.meaning import meaning_doubts, meaning_risks, verdict_chances
-from diglot.memory.audit.quality import check_quality_model, quality_doubts, quality_scores
-from diglot.memory.audit.reasons import Reason
-from diglot.memory.audit.sides import sides_of
-from diglot.memory.audit.terms import Glossary, habit_doubts
-from diglot.memory.audit.wording import (
-    copied_tokens,
-    garbled_doubts,
-    skipped_doubts,
-    untranslated_doubts,
-)
+from diglot.memory.audit.background import Background
+from diglot.memory.audit.checks import CheckedPart, Knowledge
+from diglot.memory.audit.consistency import Consistency
+from diglot.memory.audit.findings import Audit, Findings
+from diglot.memory.audit.quality import check_quality_model
+from diglot.memory.audit.terms import Glossary
+from diglot.memory.hashes import occurrences, text_hashes
 from diglot.memory.model import TranslationModel
 
 if TYPE_CHECKING:
@@ -38,8 +29,10 @@ if TYPE_CHECKING:
 
 THRESHOLD = 0.5
 FALSE_ALARMS = 0.02
+PART_TOKENS = 2_000_000  # checked at a time, of both sides
 
-_WORTH_TELLING = 0.3  # a smaller doubt of the meaning counts, but is given as no reason
+_PAIR_TOKENS = 4  # what a pair weighs in a part, besides its own
+_TOKEN_BYTES, _PAIR_BYTES = 150, 64  # of memory: for a token of a part, and a pair of the corpus
 _SMALL_MEMORY = 500
 
 
@@ -52,7 +45,11 @@ def audit(
     false_alarms: float | None = None,
     threshold: float | None = None,
     quality: "QualityModel | None" = None,
+    prune: float | None = None,
     threads: int | None = None,
+    memory: Memory = None,
+    temp_dir: PathLike | None = None,
+    scheduler: Scheduler = None,
 ) -> Audit:
     """Give every pair a risk, with reasons. Without a `model`, learn from the pairs themselves.
 
@@ -61,6 +58,8 @@ def audit(
         `false_alarms` (0.02 by default) of pairs like them.
     threshold: without trusted pairs, the risk above which a pair is flagged; 0.5 by default.
     quality: a reference-free model, whose score then counts too.
+    prune: as in `Aligner.train`.
+    memory, temp_dir, scheduler: see docs/large-corpora.md.
     """
     rate = _checked_rate(trusted is not None, false_alarms, threshold)
     check_quality_model(quality)
@@ -71,73 +70,76 @@ def audit(
             f"a false-alarm rate of {rate:g} takes {needed:,} trusted pairs or more, "
             f"and there are {len(known_good):,}"
         )
-    name, audited = str(pairs) if isinstance(pairs, Corpus) else "the corpus", _listed(pairs)
-    if not any(pair.source.strip() and pair.target.strip() for pair in audited):
-        raise InputError(f"{name}: no pair has both a source and a target")
-    if model is None and len(audited) < _SMALL_MEMORY:
-        log.warning(
-            f"{counted(len(audited), 'pair')} teach little about which words translate which; "
-            "a model of a larger memory (--model) finds more wrong targets"
-        )
+    if model and prune is not None:
+        raise InputError("a model is given, so there is no training to prune")
+    training = Training(prune=prune)
+    with Workplace(threads, memory, temp_dir, scheduler) as place:
+        # Trusted pairs go through all that the others go through, or their risks would not compare.
+        bitext = read_bitext(pairs, True, place, keep_text=True, more=known_good)
+        audited = len(bitext) - len(known_good)
+        _check_size(bitext, audited, is_trained_on=model is None)
+        parts = _parts(bitext, audited)
+        size = bitext.working_bytes + _PAIR_BYTES * len(bitext)
+        size += _TOKEN_BYTES * _weight(bitext) // len(parts)
+        place.require(size, f"auditing {bitext.name}")
+        with quietly():
+            alignment = model._alignment if model else training.run(bitext)
+        advice = "train a smaller model with --prune"
+        place.require(size + alignment.size // 2, f"auditing {bitext.name}", advice)
+        copies = model._training_copies(bitext.batches()) if model else own_copies(bitext)
+        language, consistency = model._ngrams if model else None, Consistency(bitext)
+        known = Knowledge(Background(alignment), language, copies, consistency, terms, quality)
 
-    # Trusted pairs go through all that the others go through, or their risks would not compare.
-    everything = [*audited, *known_good]
-    bitext = read_bitext(everything, tokenize=True, threads=threads, keep_text=True)
-    with quietly():
-        alignment = model._alignment if model else Training().run(bitext, threads)
-    copies = model._training_copies(everything) if model else own_copies(everything)
-    sides = source, target = sides_of(alignment, bitext, copies, threads)
-    language = model._ngrams if model else None
-    fluency = fluency_of(source, None, threads), fluency_of(target, language, threads)
-    chances = verdict_chances(pair_features(sides, fluency))
-    doubts = meaning_risks(chances) * (source.lengths > 0)
-    copied = copied_tokens(source, target)
-    scores = quality_scores(quality, everything)
-
-    reasons = defaultdict(list)
-    right = 1 - doubts
-    for index, reason in chain(
-        skipped_doubts(source, target),
-        literal_doubts(everything),
-        untranslated_doubts(alignment, target, copied),
-        garbled_doubts(sides, fluency, copied, threads),
-        consistency_doubts(everything),
-        habit_doubts(alignment, source, target),
-        terms.doubts(source, target) if terms else (),
-        quality_doubts(scores),
-    ):
-        reasons[index].append(reason)
-        right[index] *= 1 - reason.risk
-    risks = (1 - right).clip(0, 1).round(6)
-    if rate:
-        threshold = _conformal_threshold(risks[len(audited) :], rate)
-    threshold = THRESHOLD if threshold is None else threshold
-
-    is_flagged = risks[: len(audited)] > threshold
-    least = np.where(is_flagged, min(threshold / 2, _WORTH_TELLING), _WORTH_TELLING)
-    told = np.flatnonzero(doubts[: len(audited)] > least)
-    for index, reason in meaning_doubts(alignment, sides, chances, told, threads):
-        reasons[index].append(reason)
-    findings = [
-        Finding(pair, risk, flagged, _gravest_first(reasons.get(index, ())), score)
-        for index, (pair, risk, flagged, score) in enumerate(
-            zip(audited, risks.tolist(), is_flagged.tolist(), scores, strict=False)
-        )
-    ]
+        findings, remaining = Findings(place.stash(0.05)), bitext.pairs()
+        threshold = THRESHOLD if threshold is None else threshold
+        with progress("Checking", audited) as advance:
+            for part in parts:
+                # The trusted pairs go with the first part, since the others need the threshold.
+                ranges = [part, range(audited, len(bitext) if known_good else audited)]
+                own = [*islice(remaining, len(part)), *known_good]
+                numbers = np.concatenate([np.arange(one.start, one.stop) for one in ranges])
+                selected = bitext.select(*ranges) if len(parts) > 1 else bitext
+                checked = CheckedPart(own, numbers, selected, known)
+                if rate and known_good:
+                    threshold = _conformal_threshold(checked.risks[len(part) :], rate)
+                findings._add(checked.findings(len(part), threshold), checked.sides)
+                known_good = []
+                del own, selected, checked
+                advance(len(part))
     return Audit(
         findings=findings,
         threshold=threshold,
         false_alarms=rate,
         skipped=pairs.skipped if isinstance(pairs, Corpus) else {},
-        _name=name,
-        _sides=sides,
+        _name=bitext.name,
     )
 
 
-def own_copies(pairs: Sequence[Pair]) -> Int64s:
+def own_copies(bitext: Bitext) -> Int64s:
     """How often each pair occurs among the pairs."""
-    counts = Counter((pair.source, pair.target) for pair in pairs)
-    return np.array([counts[pair.source, pair.target] for pair in pairs], np.int64)
+    hashes = np.concatenate([text_hashes(one.source, one.target) for one in bitext.batches()])
+    return occurrences(hashes, np.sort(hashes))
+
+
+def _check_size(bitext: Bitext, audited: int, is_trained_on: bool) -> None:
+    if bitext.empty_pairs >= audited:
+        raise InputError(f"{bitext.name}: no pair has both a source and a target")
+    if is_trained_on and audited < _SMALL_MEMORY:
+        log.warning(
+            f"{counted(audited, 'pair')} teach little about which words translate which; "
+            "a model of a larger memory (--model) finds more wrong targets"
+        )
+
+
+def _weight(bitext: Bitext) -> int:
+    return bitext.tokens + _PAIR_TOKENS * len(bitext)
+
+
+def _parts(bitext: Bitext, audited: int) -> list[range]:
+    """Equal runs of the audited pairs. The text alone decides them, since they affect the risks."""
+    share = math.ceil(_weight(bitext) / math.ceil(_weight(bitext) / PART_TOKENS))
+    cuts = bitext.cut(lambda source, target: source + target + _PAIR_TOKENS, share)
+    return [range(*ends) for ends in pairwise([*cuts[cuts < audited].tolist(), audited])]
 
 
 def _listed(pairs: Pairs) -> list[Pair]:
@@ -160,7 +162,3 @@ def _conformal_threshold(trusted_risks: Float64s, rate: float) -> float:
     """A new pair like the trusted ones lies above this with a chance of at most `rate`."""
     above = max(math.floor(rate * (len(trusted_risks) + 1) + 1e-9), 1)
     return float(np.sort(trusted_risks)[-above])
-
-
-def _gravest_first(reasons: Sequence[Reason]) -> tuple[Reason, ...]:
-    return tuple(sorted(reasons, key=lambda reason: -reason.risk))

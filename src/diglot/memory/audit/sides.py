@@ -7,17 +7,16 @@ import numpy as np
 import pyarrow.compute as pc
 
 from diglot.align.bitext import Bitext
-from diglot.align.counts import ONE
 from diglot.align.evidence import Evidence, held_out_evidence
-from diglot.align.model import AlignmentModel
 from diglot.align.words import WHOLE, Forms, fold_words
 from diglot.core.arrays import Array, Bools, Float64s, Int32s, Int64s
 from diglot.core.columns import matches
+from diglot.core.tokens import Interned
 from diglot.corpus.pairs import Pair
 from diglot.corpus.tokenizer import Token, locate
+from diglot.memory.audit.background import Background
 from diglot.memory.audit.reasons import Span
 
-_REPEATED = 1.5  # links; more than one pair can give
 _CHANCE_RATIO = 5
 
 
@@ -25,21 +24,26 @@ class Side:
     """The source or the target side. Arrays have one entry for each token of the corpus."""
 
     def __init__(
-        self, side: int, model: AlignmentModel, bitext: Bitext, copies: Int64s, evidence: Evidence
+        self,
+        side: int,
+        background: Background,
+        text: Interned,
+        texts: Sequence[str],
+        copies: Int64s,
+        evidence: Evidence,
     ) -> None:
-        self.text = bitext.sides[side]
-        self.texts: Sequence[str] = [_text(pair, side) for pair in bitext.pairs]
-        self.vocabulary, (self.ids, self.offsets) = self.text
-        self.lengths = bitext.lengths[side]
-        self.owners = np.repeat(np.arange(len(bitext)), self.lengths)
+        self.text, self.texts = text, texts
+        self.vocabulary, (self.ids, self.offsets) = text
+        self.lengths = np.diff(self.offsets)
+        self.owners = np.repeat(np.arange(len(texts)), self.lengths)
         self.evidence = evidence
-        self.known_words = model.words[side]
+        self.known_words = background.model.words[side]
         self.word_ids: Int32s = Forms(self.known_words, self.vocabulary).ids(WHOLE)[self.ids]
         self.copies = copies[self.owners]
         # Occurrences in the training text, outside this pair.
         frequencies = self.known_words.level(WHOLE).frequencies
         self.others: Int64s = np.maximum(frequencies[self.word_ids] - self.copies, 0)
-        self._side, self._counts = side, model.parameters[0].counts
+        self._repeated_links = background.repeated_links[side]
 
     @cached_property
     def folded(self) -> list[str]:
@@ -59,17 +63,13 @@ class Side:
     def support(self) -> Float64s:
         """From 0 to 1: how far other pairs confirm that the token has a counterpart here."""
         ratios = self.evidence.ratios.astype(float)
-        return self.evidence.confidences * ratios / (ratios + _CHANCE_RATIO)
+        return np.asarray(self.evidence.confidences * ratios / (ratios + _CHANCE_RATIO))
 
     @cached_property
     def reliability(self) -> Float64s:
         """How often the word, elsewhere, gets a translation that it gets more than once."""
-        links = self._counts.counts / ONE
-        size = len(self.known_words.level(WHOLE).frequencies)
-        repeated = np.bincount(self._counts.ids(self._side), links * (links > _REPEATED), size)
-        elsewhere = repeated[self.word_ids] - self.copies * np.maximum(
-            self.support, self.copies > 1
-        )
+        own = self.copies * np.maximum(self.support, self.copies > 1)
+        elsewhere = self._repeated_links[self.word_ids] - own
         return np.asarray(np.clip(elsewhere / (self.others + 1), 0, 0.98))
 
     @cached_property
@@ -100,11 +100,11 @@ class Side:
 
 
 def sides_of(
-    model: AlignmentModel, bitext: Bitext, copies: Int64s, threads: int | None
+    background: Background, bitext: Bitext, pairs: Sequence[Pair], copies: Int64s
 ) -> tuple[Side, Side]:
-    source, target = held_out_evidence(model, bitext, copies, threads)
-    return Side(0, model, bitext, copies, source), Side(1, model, bitext, copies, target)
-
-
-def _text(pair: Pair, side: int) -> str:
-    return pair.target if side else pair.source
+    evidence = held_out_evidence(background.model, bitext, copies)
+    texts = [pair.source for pair in pairs], [pair.target for pair in pairs]
+    source, target = (
+        Side(n, background, bitext.sides[n].whole(), texts[n], copies, evidence[n]) for n in (0, 1)
+    )
+    return source, target

@@ -8,14 +8,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.lexicon import Lexicon
-from diglot.align.model import AlignmentModel
-from diglot.align.options import FORWARD
 from diglot.align.words import WHOLE, fold_words
-from diglot.core.columns import column_of
+from diglot.core.columns import column_of, take
 from diglot.core.errors import InputError
 from diglot.corpus.pairs import Pair
 from diglot.corpus.tokenizer import split_words
+from diglot.memory.audit.background import Background
 from diglot.memory.audit.reasons import Doubts, Reason, quoted
 from diglot.memory.audit.sides import Side
 
@@ -42,9 +40,9 @@ def _letters_of(side: Side, pair: int) -> str:
     return "".join(_bare(side.folded[word]) for word in side.ids[side.span(pair)].tolist())
 
 
-def habit_doubts(model: AlignmentModel, source: Side, target: Side) -> Doubts:
+def habit_doubts(background: Background, source: Side, target: Side) -> Doubts:
     """A word that nearly always gets one translation, and that is linked to another one here."""
-    lexicon = Lexicon(model, FORWARD)
+    lexicon = background.lexicon
     partners = target.offsets[source.owners] + source.evidence.partners
     candidates = (
         source.is_word & (source.letters >= _SHORTEST_TERM) & (source.others >= _LEAST_USES)
@@ -56,15 +54,19 @@ def habit_doubts(model: AlignmentModel, source: Side, target: Side) -> Doubts:
         lexicon.emitted[firsts[candidates]] != target.word_ids[partners[candidates]]
     )
 
-    forms = [_bare(word) for word in target.known_words.level(WHOLE).vocabulary.words]
+    known = target.known_words.level(WHOLE).vocabulary.column
+
+    written = np.argsort(np.bincount(target.ids), kind="stable").tolist()  # the commonest wins
+    spellings = {target.folded[word]: target.vocabulary.words[word] for word in written}
 
     @cache
-    def habit_of(word: int) -> tuple[int, float]:
+    def habit_of(word: int) -> tuple[str, float]:
         """The usual translation, and the links to any form of it."""
         cells = slice(*lexicon.starts[word : word + 2])
-        usual = int(lexicon.emitted[cells.start])
-        is_alike = [_root(forms[usual]) in forms[n] for n in lexicon.emitted[cells].tolist()]
-        return usual, float(lexicon.links[cells][is_alike].sum())
+        forms = take(known, lexicon.emitted[cells]).to_pylist()
+        root = _root(forms[0])
+        is_alike = [root in _bare(form) for form in forms]
+        return forms[0], float(lexicon.links[cells][is_alike].sum())
 
     for token in np.flatnonzero(candidates).tolist():
         usual, uses = habit_of(int(source.word_ids[token]))
@@ -73,12 +75,12 @@ def habit_doubts(model: AlignmentModel, source: Side, target: Side) -> Doubts:
             uses < _HABIT * source.others[token]
             or target.others[partner] > 3 * uses  # a function word that is linked by mistake
             or target.folded[target.ids[partner]] == source.folded[source.ids[token]]  # a name
-            or _root(forms[usual]) in _letters_of(target, pair)
+            or _root(usual) in _letters_of(target, pair)
         ):
             continue
         term = source.tokens(pair)[token - source.offsets[pair]]
         found = target.tokens(pair)[source.evidence.partners[token]]
-        spelling = target.known_words.spellings_by_word[usual][0][0]
+        spelling = spellings.get(usual, usual)
         message = (
             f"{quoted([term.text])} is {quoted([spelling])} in about {uses:,.0f} other places, "
             f"and {quoted([found.text])} here"

@@ -6,14 +6,13 @@ from contextlib import suppress
 import numpy as np
 
 from diglot.align.bitext import MAX_TOKENS
-from diglot.align.counts import ONE
-from diglot.align.model import AlignmentModel
 from diglot.align.words import WHOLE, fold_words
 from diglot.core.arrays import Bools, Float64s
 from diglot.core.columns import column_of, matches
 from diglot.core.tokens import Vocabulary, intern_tokens
 from diglot.corpus.tokenizer import Token
 from diglot.lm.training import Recipe, held_out_log10s
+from diglot.memory.audit.background import Background
 from diglot.memory.audit.fluency import Fluency
 from diglot.memory.audit.reasons import Doubts, Reason, quoted
 from diglot.memory.audit.sides import Side
@@ -49,9 +48,9 @@ def copied_tokens(source: Side, target: Side) -> Bools:
     return np.asarray(is_there & (target_forms >= 0))
 
 
-def untranslated_doubts(model: AlignmentModel, target: Side, copied: Bools) -> Doubts:
+def untranslated_doubts(background: Background, target: Side, copied: Bools) -> Doubts:
     """Words that were copied from the source though the memory translates them elsewhere."""
-    weights = -np.log1p(-_translated_shares(model, target)) * (copied & target.is_word)
+    weights = -np.log1p(-_translated_shares(background, target)) * (copied & target.is_word)
     for pair in np.flatnonzero(target.sums(weights) > 2).tolist():
         span, text, tokens = target.span(pair), target.texts[pair], target.tokens(pair)
         is_copy = copied[span] | ~target.is_word[span]
@@ -80,15 +79,9 @@ def _is_prose(token: Token, text: str) -> bool:
     return is_word and not before.strip("(~ \n\t") and not after.strip(").,:;!?… \n\t")
 
 
-def _translated_shares(model: AlignmentModel, target: Side) -> Float64s:
+def _translated_shares(background: Background, target: Side) -> Float64s:
     """For each target token that is also a source word: how often that word is not copied."""
-    source_words, target_words = (words.level(WHOLE) for words in model.words)
-    counts = model.parameters[0].counts
-    twins = source_words.vocabulary.find(target_words.vocabulary.column)
-    is_copy = twins[counts.ids(1)] == counts.ids(0)
-    copies = np.bincount(
-        counts.ids(0), counts.counts * is_copy / ONE, len(source_words.frequencies)
-    )
+    source_words, copies = background.model.words[0].level(WHOLE), background.copy_links
     word = source_words.vocabulary.find(fold_words(target.vocabulary.column))[target.ids]
     elsewhere = np.maximum(source_words.frequencies[word] - target.copies, 0)
     translated = np.clip(source_words.frequencies[word] - copies[word], 0, elsewhere)

@@ -11,7 +11,9 @@ from diglot.align.grids import Grids
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, ways_of
 from diglot.core.arrays import Float32s
+from diglot.core.token_store import TokenStore
 from diglot.core.tokens import intern_tokens
+from diglot.core.workplace import Workplace
 from diglot.memory.tags.segments import Segment
 
 _DIAGONAL = 0.01  # the weight of the same relative position, which decides where nothing is linked
@@ -60,11 +62,13 @@ def item_links(pairs: Sequence[Sides], model: AlignmentModel | None) -> Iterator
 
 
 def _posteriors(pairs: Sequence[Sides], model: AlignmentModel) -> Iterator[Float32s]:
-    source, target = (intern_tokens([pair.words(side) for pair in pairs]) for side in (0, 1))
-    bitext = Bitext((source, target), "the corpus", tokenized=True)
+    source, target = (
+        TokenStore.of([intern_tokens([pair.words(side) for pair in pairs])]) for side in (0, 1)
+    )
+    bitext = Bitext((source, target), "the corpus", True, Workplace(1))
     scorer = Scorer(model, bitext)
     ways = ways_of(model.direction)[: 1 if model.method == "merge" else 2]
-    for shard in bitext.shards:
+    for shard in bitext.shards():
         grids = scorer.posteriors(shard, ways)
         for pair in range(len(shard.source.offsets) - 1):
             both = np.array([_by_source(grids[way], way, pair) for way in ways])

@@ -13,6 +13,7 @@ from diglot.core.arrays import Float32s
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress
 from diglot.core.shards import thread_count
+from diglot.core.workplace import Workplace
 from diglot.corpus.pairs import Codes, Pair
 from diglot.corpus.reading import Pairs, corpus_batches
 from diglot.memory.model import TranslationModel
@@ -95,7 +96,7 @@ def _learned(
             else:
                 yield pair
 
-    return Training().run(read_bitext(plain_pairs(), tokenize=True, threads=threads), threads)
+    return Training().run(read_bitext(plain_pairs(), True, Workplace(threads)))
 
 
 def tagged(sides: Sides, links: Float32s) -> tuple[str, Codes]:

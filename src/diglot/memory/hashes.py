@@ -1,0 +1,26 @@
+"""Texts as 64-bit hashes, so that copies are found without holding the texts."""
+
+import numpy as np
+import pyarrow as pa
+from xxhash import xxh3_64_intdigest
+
+from diglot.core.arrays import Array, Int64s
+from diglot.core.columns import Column
+
+_AT_ONCE = 1 << 14
+
+
+def text_hashes(*columns: Column) -> Array:
+    """One uint64 for each row of the columns."""
+    hashes = np.zeros(len(columns[0]), np.uint64)
+    for column in columns:
+        for start in range(0, len(hashes), _AT_ONCE):
+            rows = slice(start, start + _AT_ONCE)
+            texts = column[rows].view(pa.large_binary()).to_pylist()
+            hashes[rows] = list(map(xxh3_64_intdigest, texts, hashes[rows].tolist()))
+    return hashes
+
+
+def occurrences(asked: Array, held: Array) -> Int64s:
+    """How often each asked value is among the held ones, which are sorted."""
+    return np.searchsorted(held, asked, "right") - np.searchsorted(held, asked)
