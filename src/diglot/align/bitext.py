@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from diglot.core.cluster import Task
 
 MAX_TOKENS = 4096  # a side; a pair at the limit takes about 600 MB
-WORD_BYTES = 250  # of memory for each distinct token, with its stems and its factors
+WORD_BYTES = 400  # of memory for each distinct token, with its stems and its factors
 
 _CELL_BYTES = 36
 _SHARD_CELLS = 1 << 18  # a shard's grids should stay in the processor's cache

@@ -20,7 +20,7 @@ from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError
 from diglot.core.progress import log, progress
 
-PAIR_BYTES = 130  # of memory for each word pair, at the peak of a round
+PAIR_BYTES = 165  # of memory for each word pair, at the peak of a round
 MAX_ROUNDS = 1000
 TEXTBOOK_METHODS = ("ibm1", "ibm2", "merge")
 
@@ -42,9 +42,8 @@ _BACKOFF = _Stage(
     Counting(WHOLE, least_share=0.02),
 )
 _LARGE_CORPUS = 500_000  # tokens; from here on, fewer rounds do as well
-_LARGE_CORPUS_PRUNE = 0.0
 _MOST_PRUNED = 0.5
-_PAIR_GROWTH = 0.0, 0.7  # distinct pairs grow with a power of the text that lies between these
+_PAIR_GROWTH = 0.7  # distinct pairs grow with about this power of the text
 _WHOLE_ROUNDS = 2  # the last rounds, which read all of the corpus
 _GROWTH = 3  # of the sample, from one round to the next
 _SAMPLE_SHARDS = 32  # the least that a round reads: about half a million tokens
@@ -74,9 +73,8 @@ def schedule_for(
             raise InputError(f"{method} has only one kind of round; set it with --rounds")
         return Schedule(method, rounds or 10, 0)
     first, later = (10, 5) if method == "ibm2" else (4, 4) if tokens >= _LARGE_CORPUS else (5, 6)
-    if prune is None:
-        prune = _LARGE_CORPUS_PRUNE if tokens >= _LARGE_CORPUS else 0
-    return Schedule(method, first if ibm1_rounds is None else ibm1_rounds, rounds or later, prune)
+    first = first if ibm1_rounds is None else ibm1_rounds
+    return Schedule(method, first, rounds or later, prune or 0)
 
 
 def _stride(shards: int, rounds_left: int) -> int:
@@ -202,10 +200,10 @@ class Trainer:
         return expectation.over(bitext.shard, numbers, counter, self._place.threads, watch)
 
     def _require(self, pairs: int, share_read: float) -> None:
-        """Refuse as soon as the pairs of a part of the corpus show that all will not fit."""
+        """Refuse as soon as the pairs so far do not fit, and tell what all of them would take."""
         least, most = (
-            self._bitext.working_bytes + PAIR_BYTES * pairs / share_read**power
-            for power in _PAIR_GROWTH
+            self._bitext.working_bytes + PAIR_BYTES * number
+            for number in (pairs, pairs / share_read**_PAIR_GROWTH)
         )
         advice = "shrink it with --method joint"
         if not self._is_textbook:

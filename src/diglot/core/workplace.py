@@ -21,7 +21,7 @@ Scheduler: TypeAlias = Any  # an address, a Dask client, or None
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 
-RUNTIME_BYTES = 260_000_000  # Python, NumPy, Arrow and Numba, and the text that is being read
+RUNTIME_BYTES = 280_000_000  # Python, NumPy, Arrow and Numba, and the text that is being read
 
 _THREAD_BYTES = 60_000_000  # the shards that a thread has in hand
 
