@@ -42,6 +42,7 @@ KIND = "translation"
 FORMAT_VERSION = 1
 
 _TOKEN_BYTES, _PAIR_BYTES = 120, 200  # of memory, at the peak of training
+_PREDICTOR_BYTES = 180_000_000  # for the sample that completion is fitted on
 _SEARCHED = {"source": [0], "target": [1], "both": [0, 1]}
 
 
@@ -89,6 +90,7 @@ class TranslationModel:
         with Workplace(threads, memory, temp_dir, scheduler) as place:
             bitext = read_bitext(pairs, True, place, keep_text=True)
             size = bitext.working_bytes + _TOKEN_BYTES * bitext.tokens + _PAIR_BYTES * len(bitext)
+            size += min(size, _PREDICTOR_BYTES)
             advice = "use diglot align --tokenize --save, whose model does not hold the text"
             place.require(size, f"a translation model of {bitext.name}", advice)
             alignment = training.run(bitext)

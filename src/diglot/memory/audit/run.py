@@ -32,7 +32,7 @@ FALSE_ALARMS = 0.02
 PART_TOKENS = 2_000_000  # checked at a time, of both sides
 
 _PAIR_TOKENS = 4  # what a pair weighs in a part, besides its own
-_TOKEN_BYTES, _PAIR_BYTES = 150, 64  # of memory: for a token of a part, and a pair of the corpus
+_TOKEN_BYTES, _PAIR_BYTES = 330, 64  # of memory: for a token of a part, and a pair of the corpus
 _SMALL_MEMORY = 500
 
 
