@@ -6,10 +6,10 @@ import distributed
 import psutil
 import pytest
 from align.toy import toy_corpus
+from large.jobs import ALIGN, BUILD, JOBS
 
 import diglot
 from diglot.core import cluster
-from large.jobs import ALIGN, BUILD, JOBS
 
 
 @pytest.fixture(scope="module")

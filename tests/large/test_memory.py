@@ -2,11 +2,11 @@ import re
 import tempfile
 
 import pytest
+from large.jobs import ALIGN, BUILD, JOBS
 
 from diglot.core import budget, stash
 from diglot.core.workplace import RUNTIME_BYTES
 from diglot.lm import training
-from large.jobs import ALIGN, BUILD, JOBS
 
 
 @pytest.fixture
