@@ -1,6 +1,6 @@
 """Alignment accuracy, time and memory, beside eflomal.
 
-python benchmarks/alignment.py [accuracy] [speed] [methods]
+python benchmarks/alignment.py [accuracy] [speed] [methods] [encoder]
 """
 
 import sys
@@ -23,6 +23,7 @@ import diglot
 from diglot.align.options import HEURISTICS, METHODS
 
 XLWA = [f"xlwa-en-{language}" for language in ("es", "hu", "nl", "ru")]
+LABSE = "--encoder", "sentence-transformers/LaBSE"
 LINKS, REVERSE = OUTPUT / "alignment.links", OUTPUT / "alignment.reverse"
 
 
@@ -101,7 +102,30 @@ def methods() -> None:
     print_table(["Pairs", "AER of `merge`, %"], [[p.pairs, f"{100 * p.aer:.1f}"] for p in points])
 
 
+def encoder() -> None:
+    names = [*XLWA, "zh-en"]
+    aers = [diglot_aer(name, *LABSE) for name in names]
+    print_table(["AER, %", "es", "hu", "nl", "ru", "mean", "zh-en"], [row("`--encoder`", aers)])
+
+    model, test = OUTPUT / "hansards.aligner", OUTPUT / "hansards.test"
+    with corpus("hansards").open() as lines:
+        test.write_text("".join(islice(lines, 447)))
+    whole = [*DIGLOT, "align", corpus("hansards")]
+    cost = measure(eflomal("hansards"))
+    results = [("eflomal", cost, eflomal_aer("hansards"))]
+    for label, command in (
+        ("No encoder", [*whole, "--save", model]),
+        ("All pairs, guided by a sample", [*whole, *LABSE]),
+        ("The test pairs, with `--model`", [*DIGLOT, "align", test, "--model", model, *LABSE]),
+    ):
+        cost = measure(command, stdout=LINKS)
+        results.append((label, cost, aer("hansards", first_links(LINKS))))
+    rows = [[n, f"{a:.2f}", f"{c.seconds:.1f} s", f"{c.megabytes:,.0f} MB"] for n, c, a in results]
+    print_table(["`hansards`", "AER, %", "Wall time", "Peak memory"], rows)
+
+
 if __name__ == "__main__":
     print_machine()
-    for part in sys.argv[1:] or ("accuracy", "speed", "methods"):
-        {"accuracy": accuracy, "speed": speed, "methods": methods}[part]()
+    parts = {"accuracy": accuracy, "speed": speed, "methods": methods, "encoder": encoder}
+    for part in sys.argv[1:] or parts:
+        parts[part]()

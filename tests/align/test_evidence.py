@@ -14,7 +14,7 @@ def test_own_counts_match_plain_sums():
     bitext = read_bitext(pairs, False, Workplace(1))
     model = Training().run(bitext)
     scorer, (shard,) = Scorer(model, bitext), bitext.shards()
-    grids, copies = scorer.posteriors(shard, (0, 1)), np.arange(20) % 3
+    grids, copies = scorer.posteriors(0, shard, (0, 1)), np.arange(20) % 3
     own = evidence._own_counts(shard, grids, scorer.lookups[0].factors, copies).reshape(3, -1)
 
     def cells(values, way, pair):

@@ -17,6 +17,7 @@ from diglot.align.options import (
     TableFormat,
 )
 from diglot.align.parameters import Round
+from diglot.align.similarity import Guidance
 from diglot.align.storage import load_alignment_model, to_bundle
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
@@ -52,6 +53,8 @@ class Aligner:
         rounds: int | None = None,
         ibm1_rounds: int | None = None,
         prune: float | None = None,
+        encoder: str | None = None,
+        encoder_sample: int | None = None,
         tokenize: bool = False,
         threads: int | None = None,
         memory: Memory = None,
@@ -63,12 +66,15 @@ class Aligner:
         rounds: of EM with the method's own model.
         ibm1_rounds: of EM with IBM 1 before those.
         prune: count no link with a smaller posterior, which makes the model smaller.
+        encoder: a multilingual encoder, by Hugging Face name or folder, that guides training.
+        encoder_sample: the most pairs that it reads; 5,000 by default.
         tokenize: split text with `diglot.tokenize`, not at whitespace. The model remembers this.
         memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
         training = Training(method, direction, rounds, ibm1_rounds, prune)
+        guidance = Guidance(encoder, encoder_sample, method)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            return cls(training.run(read_bitext(pairs, tokenize, place)))
+            return cls(training.run(guidance.for_training(read_bitext(pairs, tokenize, place))))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -95,15 +101,17 @@ class Aligner:
         symmetrize: Heuristic | None = None,
         threshold: float | None = None,
         tokenize: bool | None = None,
+        encoder: str | None = None,
         threads: int | None = None,
     ) -> list[Alignment]:
         """One alignment for each pair, in order. `direction` and `tokenize` default to training's.
 
         Both directions are joined by the heuristic `symmetrize`, or by a `threshold` on their mean
         posterior. By default `joint` uses a threshold, and other methods grow-diag-final-and.
+        An `encoder` reads every pair, and its similarities count beside the model's own.
         """
-        settings = direction, symmetrize, threshold, tokenize
-        return list(self._stream(pairs, *settings, Workplace(threads)))
+        wanted = Decoding(direction, symmetrize, threshold)
+        return list(self._stream(pairs, wanted, tokenize, encoder, Workplace(threads)))
 
     def stream(
         self,
@@ -113,27 +121,28 @@ class Aligner:
         symmetrize: Heuristic | None = None,
         threshold: float | None = None,
         tokenize: bool | None = None,
+        encoder: str | None = None,
         threads: int | None = None,
         memory: Memory = None,
         temp_dir: PathLike | None = None,
         scheduler: Scheduler = None,
     ) -> Iterator[Alignment]:
         """`align` for a corpus whose alignments would not all fit in memory."""
+        wanted = Decoding(direction, symmetrize, threshold)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            yield from self._stream(pairs, direction, symmetrize, threshold, tokenize, place)
+            yield from self._stream(pairs, wanted, tokenize, encoder, place)
 
     def _stream(
         self,
         pairs: Pairs,
-        direction: Direction | None,
-        symmetrize: Heuristic | None,
-        threshold: float | None,
+        wanted: Decoding,
         tokenize: bool | None,
+        encoder: str | None,
         place: Workplace,
     ) -> Iterator[Alignment]:
         tokenize = self._model.tokenize if tokenize is None else tokenize
-        bitext = read_bitext(pairs, tokenize, place, keep_text=True)
-        wanted = Decoding(direction, symmetrize, threshold)
+        guidance = Guidance(encoder, method=self.method)
+        bitext = guidance.for_all(read_bitext(pairs, tokenize, place, keep_text=True))
         return alignments_of(bitext, self._model.decode(bitext, wanted))
 
     def align_pair(self, source: str, target: str) -> Alignment:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from diglot.core.arrays import Bools, Int64s, offsets_of
+from diglot.core.arrays import Bools, Float32s, Int64s, offsets_of
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress
 from diglot.core.shards import map_shards
@@ -48,6 +48,15 @@ class Chunk(NamedTuple):
     shards: list[Shard]
 
 
+class Similarities(NamedTuple):
+    """An encoder's cosines for some pairs, each pair's as [source word, target word]."""
+
+    pairs: Int64s  # their numbers, rising
+    starts: Int64s  # in `cells`; copies of a pair share theirs
+    cells: Float32s
+    size: int  # of memory, with the encoder's own
+
+
 @dataclass(frozen=True)
 class Bitext:
     """Pairs that cannot be aligned keep their place, with no tokens on either side."""
@@ -59,6 +68,7 @@ class Bitext:
     empty_pairs: int = 0
     overlong_pairs: int = 0
     text: Sequence[StashedItems[Batch]] = ()  # if it was asked for
+    similarities: Similarities | None = None
 
     def __len__(self) -> int:
         return len(self.sides[0])
@@ -122,12 +132,13 @@ class Bitext:
 
     @cached_property
     def working_bytes(self) -> int:
-        """The memory for this text's words, and for the grids of its longest pairs."""
+        """The memory for this text's words, the grids of its longest pairs, and any encoder."""
         threads, longest = self.place.threads, np.zeros(0, np.int64)
         for source, target in self.lengths():
             cells = source * target
             longest = np.sort(np.append(longest, cells[cells > _SHARD_CELLS]))[-threads:]
-        return _word_bytes(self.sides) + _CELL_BYTES * int(longest.sum())
+        encoded = self.similarities.size if self.similarities else 0
+        return _word_bytes(self.sides) + _CELL_BYTES * int(longest.sum()) + encoded
 
     def select(self, *ranges: range) -> "Bitext":
         """These pairs, in memory, without their text and with only their own words."""

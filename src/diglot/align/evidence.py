@@ -40,7 +40,7 @@ def held_out_evidence(
     def weigh(number: int) -> tuple[Evidence, Evidence]:
         shard, weights = bitext.shard(number), copies[slice(*bitext.cuts[number : number + 2])]
         source, target = (_blank_evidence(len(side.ids)) for side in shard)
-        posteriors = scorer.posteriors(shard, (FORWARD, REVERSE))
+        posteriors = scorer.posteriors(number, shard, (FORWARD, REVERSE))
         grids = lookup.grids(shard, _own_counts(shard, posteriors, lookup.factors, weights))
         for way, evidence in ((FORWARD, target), (REVERSE, source)):
             _best_ratios(grids[way], shard[1 - way], evidence.ratios)

@@ -10,6 +10,7 @@ import numpy as np
 from diglot.align.bitext import Chunk, Shard
 from diglot.align.counts import ONE, PairCounter, PairCounts
 from diglot.align.grids import Grids, row_width
+from diglot.align.guide import Guide
 from diglot.align.options import FORWARD, REVERSE
 from diglot.align.positions import Positions
 from diglot.align.translation import Lookup
@@ -71,6 +72,7 @@ class Expectation:
     """One round's E-step, which threads and a cluster's workers run alike."""
 
     lookup: Lookup
+    guide: Guide | None
     positions: dict[int, Positions]
     word_ids: tuple[Int32s, Int32s]  # of each side's distinct tokens
     word_totals: Sequence[int]
@@ -88,7 +90,7 @@ class Expectation:
         watch: Callable[[], None] = lambda: None,
     ) -> Sums:
         def add(number: int, tally: Tally) -> None:
-            self._add(shard(number), tally, counter, number % self.position_stride == 0)
+            self._add(number, shard(number), tally, counter)
             watch()
 
         chosen = numbers[-numbers.start % self.stride :: self.stride]
@@ -108,12 +110,14 @@ class Expectation:
             dict.fromkeys(self.positions, 0),
         )
 
-    def _add(self, shard: Shard, tally: Tally, counter: PairCounter, with_positions: bool) -> None:
+    def _add(self, number: int, shard: Shard, tally: Tally, counter: PairCounter) -> None:
         grids = self.lookup.grids(shard)
+        if self.guide:
+            self.guide.blend(number, shard, grids)
         for side in (0, 1):
             _count_words(shard[side].ids, self.word_ids[side], tally.seen[side])
         for way, model in self.positions.items():
-            counts = tally.positions[way] if with_positions else None
+            counts = tally.positions[way] if number % self.position_stride == 0 else None
             tally.likelihoods[way] += round(model.to_posteriors(grids[way], counts) * ONE)
             emitted = 1 - way
             _count_null(

@@ -6,9 +6,12 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 
+import numpy as np
+
 from diglot.align.bitext import Bitext, Chunk, Shard
 from diglot.align.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
 from diglot.align.grids import Grids
+from diglot.align.guide import GUIDED_THRESHOLD, Guide
 from diglot.align.options import (
     DIRECTIONS,
     FORWARD,
@@ -81,11 +84,12 @@ class AlignmentModel:
             ways = ways[:1]
         for way in ways:
             self.parameters_of(way)
+        guided_threshold = wanted.threshold or GUIDED_THRESHOLD
         if self.method == "joint" and not joining:
             wanted = replace(wanted, threshold=self.threshold)
         place = bitext.place
         place.require(bitext.working_bytes + self.size, "aligning with this model")
-        decoder = _Decoder(Scorer(self, bitext), ways, wanted)
+        decoder = _Decoder(Scorer(self, bitext), ways, wanted, guided_threshold)
         with ExitStack() as stack:
             advance = stack.enter_context(progress("Aligning", bitext.shard_count))
             results: Iterable[Decoded]
@@ -94,7 +98,7 @@ class AlignmentModel:
                 results = chain.from_iterable(place.cluster.in_order(map(start, bitext.chunks)))
             else:
                 numbers = range(bitext.shard_count)
-                results = map_shards(lambda n: decoder(bitext.shard(n)), numbers, place.threads)
+                results = map_shards(lambda n: decoder(n, bitext.shard(n)), numbers, place.threads)
             for decoded in results:
                 yield decoded
                 advance(1)
@@ -117,6 +121,7 @@ class Scorer:
 
     def __init__(self, model: AlignmentModel, bitext: Bitext) -> None:
         forms = _forms(model.words, bitext)
+        self.guide = Guide.of(bitext, forms)
         self.is_merge = model.method == "merge"
         self.lookups = [table.lookup(forms) for table in model.tables]
         self.positions = {w: p for part in model.parameters for w, p in part.positions.items()}
@@ -126,9 +131,11 @@ class Scorer:
         filled = [lookup.grids(shard) for lookup in self.lookups]
         return filled[0][FORWARD], filled[-1][REVERSE]
 
-    def posteriors(self, shard: Shard, ways: tuple[int, ...]) -> tuple[Grids, Grids]:
-        """Forward and reverse grids, of which those in `ways` hold posteriors."""
+    def posteriors(self, number: int, shard: Shard, ways: tuple[int, ...]) -> tuple[Grids, Grids]:
+        """Both grids of the shard with this number. Those in `ways` hold posteriors."""
         grids = self.translation_grids(shard)
+        if self.guide:
+            self.guide.blend(number, shard, grids)
         for way in ways:
             if self.is_merge:
                 sides = list(zip(shard, self._unigrams, strict=True))
@@ -144,13 +151,17 @@ class _Decoder:
     scorer: Scorer
     ways: tuple[int, ...]
     wanted: Decoding
+    guided_threshold: float  # for the pairs that an encoder read
 
-    def __call__(self, shard: Shard) -> Decoded:
-        grids, ways = self.scorer.posteriors(shard, self.ways), self.ways
+    def __call__(self, number: int, shard: Shard) -> Decoded:
+        grids, ways = self.scorer.posteriors(number, shard, self.ways), self.ways
         if len(ways) == 1:
             links = best_links(grids[ways[0]], ways[0], ties_to_last=not self.scorer.is_merge)
         elif self.wanted.threshold:
-            links = agreed_links(grids, self.wanted.threshold)
+            thresholds = np.full(len(grids[0].given), self.wanted.threshold)
+            if self.scorer.guide:
+                thresholds[self.scorer.guide.pairs_of(number)] = self.guided_threshold
+            links = agreed_links(grids, thresholds)
         else:
             forward, reverse = (best_links(grids[way], way) for way in ways)
             heuristic = self.wanted.symmetrize or "grow-diag-final-and"
@@ -158,7 +169,7 @@ class _Decoder:
         return rate_links(links, grids, ways)
 
     def over_chunk(self, chunk: Chunk) -> list[Decoded]:
-        return list(map(self, chunk.shards))
+        return [self(number, shard) for number, shard in enumerate(chunk.shards, chunk.first)]
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ AVERAGES = get_args(Average)
 TABLE_FORMATS = get_args(TableFormat)
 PICTURE_FORMATS = get_args(PictureFormat)
 
+ENCODER_SAMPLE = 5000  # pairs
 LEAST_PROBABILITY = 0.001  # of the entries that a lexicon lists by default
 
 # A direction as an index. It is also the index of the side that is given: in the forward

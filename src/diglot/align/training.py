@@ -6,10 +6,13 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
+from xxhash import xxh3_64_hexdigest
 
 from diglot.align.bitext import Bitext
 from diglot.align.counts import NO_COUNTS, ONE, PairCounter
 from diglot.align.expectation import Counting, Expectation, Sums, add_sums, zero_counts
+from diglot.align.extrapolation import Sample
+from diglot.align.guide import Guide
 from diglot.align.jumps import Jumps
 from diglot.align.options import DIRECTIONS, Method
 from diglot.align.parameters import Parameters, Round, from_state, to_state
@@ -91,7 +94,8 @@ class Trainer:
     ) -> None:
         self.rounds: list[Round] = []
         self._bitext, self._place = bitext, bitext.place
-        self._forms = forms
+        self._forms, self._guide = forms, Guide.of(bitext, forms)
+        self._sample = Sample(bitext, forms) if self._guide else None
         self._words = forms[0].words, forms[1].words
         self._totals = [len(side.level(WHOLE).frequencies) for side in self._words]
         self._schedule, self._ways = schedule, ways
@@ -112,6 +116,8 @@ class Trainer:
         shards, total = self._bitext.shard_count, ibm1_rounds + later_rounds
         strides = [1 if self._is_textbook else _stride(shards, n) for n in reversed(range(total))]
         texts = [side.digest() for side in self._bitext.sides]
+        if guided := self._bitext.similarities:
+            texts += (xxh3_64_hexdigest(array.data) for array in (guided.pairs, guided.cells))
         checkpoint = self._place.checkpoint(
             texts, self._schedule, self._ways, self._stages, strides
         )
@@ -147,7 +153,10 @@ class Trainer:
         expectation = self._expectation(stage, stride)
         expected_pairs = len(self._parameters.counts.keys)
         self._parameters = replace(self._parameters, counts=NO_COUNTS)  # to make room for the new
-        counts, tally = self._count(expectation, expected_pairs, advance)
+        sums = self._count(expectation, expected_pairs, advance)
+        if self._sample and stage is not _STEMS:
+            sums = self._sample.extrapolated(sums, expectation)
+        counts, tally = sums
         positions = {}
         for way, model in expectation.positions.items():
             self._record(model.name, way, number, tally.likelihoods[way], tally.seen[1 - way])
@@ -171,6 +180,7 @@ class Trainer:
         sampled = -(-self._bitext.shard_count // stride)
         return Expectation(
             table.lookup(self._forms),
+            self._guide,
             old.positions,
             (source.ids(WHOLE), target.ids(WHOLE)),
             self._totals,

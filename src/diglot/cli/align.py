@@ -8,6 +8,8 @@ import typer
 from diglot.align.options import Direction, Heuristic, Method
 from diglot.cli.options import (
     CorpusPaths,
+    Encoder,
+    EncoderSample,
     Encoding,
     Memory,
     Prune,
@@ -57,6 +59,8 @@ def align(
         int | None, typer.Option(metavar="N", help="Rounds of IBM 1 before those.")
     ] = None,
     prune: Prune = None,
+    encoder: Encoder = None,
+    encoder_sample: EncoderSample = None,
     save: Annotated[
         str | None, typer.Option("--save", metavar="MODEL", help="Save the model as this folder.")
     ] = None,
@@ -85,6 +89,7 @@ def align(
     from diglot.align.bitext import read_bitext
     from diglot.align.links import pharaoh
     from diglot.align.model import Decoding, Training
+    from diglot.align.similarity import Guidance
     from diglot.align.storage import load_alignment_model, to_bundle
     from diglot.core.store import check_target, save_bundle
     from diglot.core.workplace import Workplace
@@ -93,8 +98,10 @@ def align(
         "method": method,
         "rounds": rounds,
         "ibm1-rounds": ibm1_rounds,
+        "prune": prune,
+        "encoder-sample": encoder_sample,
+        "save": save,
     }
-    for_training |= {"prune": prune, "save": save}
     if model and (given := [name for name, value in for_training.items() if value is not None]):
         raise InputError(f"--model does not train, so it cannot go with --{given[0]}")
     training = Training(method or "joint", direction or "both", rounds, ibm1_rounds, prune)
@@ -107,8 +114,10 @@ def align(
         log.info(f"{model} learned from raw text; if this text is raw too, add --tokenize.")
 
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    guidance = Guidance(encoder, encoder_sample, (trained or training).method)
     with Workplace(threads, memory, temp_dir, scheduler) as place:
         bitext = read_bitext(pairs, tokenize, place, keep_text=tokenize or as_json)
+        bitext = guidance.for_all(bitext) if trained else guidance.for_training(bitext)
         trained = trained or training.run(bitext)
         if save:
             save_bundle(to_bundle(trained), save)

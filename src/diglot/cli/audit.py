@@ -6,6 +6,8 @@ import typer
 
 from diglot.cli.options import (
     CorpusPaths,
+    Encoder,
+    EncoderSample,
     Encoding,
     Memory,
     Prune,
@@ -91,6 +93,8 @@ def audit(
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
     prune: Prune = None,
+    encoder: Encoder = None,
+    encoder_sample: EncoderSample = None,
     threads: Threads = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
@@ -104,8 +108,8 @@ def audit(
     for report in reports:
         check_report(report, top)
     checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
-    place = threads, memory, temp_dir, scheduler
-    result = _run(pairs, reports, *checks, prune, *place)
+    training, place = (prune, encoder, encoder_sample), (threads, memory, temp_dir, scheduler)
+    result = _run(pairs, reports, *checks, *training, *place)
     for report in reports:
         result.save(report, top=top)
     if max_flagged is not None and sum(result.counts().values()) > max_flagged:
@@ -142,6 +146,8 @@ def clean(
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
     prune: Prune = None,
+    encoder: Encoder = None,
+    encoder_sample: EncoderSample = None,
     threads: Threads = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
@@ -157,8 +163,8 @@ def clean(
     if report:
         check_report(report, None)
     checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
-    place = threads, memory, temp_dir, scheduler
-    result = _run(pairs, [kept, rejected, *filter(None, [report])], *checks, prune, *place)
+    training, place = (prune, encoder, encoder_sample), (threads, memory, temp_dir, scheduler)
+    result = _run(pairs, [kept, rejected, *filter(None, [report])], *checks, *training, *place)
     counts = split_corpus(pairs, (not f.flagged for f in result.findings), kept, rejected)
     if report:
         result.save(report)
@@ -178,6 +184,8 @@ def _run(
     quality: bool,
     quality_model: str | None,
     prune: float | None,
+    encoder: str | None,
+    encoder_sample: int | None,
     threads: int | None,
     memory: str | None,
     temp_dir: str | None,
@@ -199,6 +207,8 @@ def _run(
         threshold=threshold,
         quality=diglot.QualityModel.load(quality_model) if quality or quality_model else None,
         prune=prune,
+        encoder=encoder,
+        encoder_sample=encoder_sample,
         threads=threads,
         memory=memory,
         temp_dir=temp_dir,

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from diglot.align.options import ENCODER_SAMPLE
 from diglot.core.errors import InputError
 
 if TYPE_CHECKING:
@@ -35,6 +36,19 @@ Scheduler = Annotated[
 Prune = Annotated[
     float | None,
     typer.Option(metavar="P", help="Count no link with a smaller posterior, for a smaller model."),
+]
+Encoder = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME",
+        help="Align with a multilingual encoder too, such as sentence-transformers/LaBSE.",
+    ),
+]
+EncoderSample = Annotated[
+    int | None,
+    typer.Option(
+        metavar="N", help="The most pairs to encode for training.", show_default=str(ENCODER_SAMPLE)
+    ),
 ]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

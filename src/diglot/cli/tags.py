@@ -9,6 +9,7 @@ import typer
 
 from diglot.cli.options import (
     CorpusPaths,
+    Encoder,
     Encoding,
     SourceFile,
     SourceLang,
@@ -49,6 +50,7 @@ def tags(
     source_lang: SourceLang = None,
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
+    encoder: Encoder = None,
     threads: Threads = None,
 ) -> None:
     """Carry tags and placeholders from each source onto its translation."""
@@ -70,7 +72,7 @@ def tags(
     def tagged() -> Iterator["Pair"]:
         """Lazy, so that an output of unknown format is refused before any training."""
         read = (pair for batch in batches for pair in batch.pairs())
-        yield from transfer_tags(read, aligner, threads=threads)
+        yield from transfer_tags(read, aligner, encoder=encoder, threads=threads)
 
     if not output:
         _print_targets(_without_codes(tagged()))

@@ -6,6 +6,8 @@ import typer
 
 from diglot.cli.options import (
     CorpusPaths,
+    Encoder,
+    EncoderSample,
     Encoding,
     Memory,
     Prune,
@@ -28,6 +30,8 @@ def train(
     ],
     corpus: CorpusPaths = None,
     prune: Prune = None,
+    encoder: Encoder = None,
+    encoder_sample: EncoderSample = None,
     source: SourceFile = None,
     target: TargetFile = None,
     source_lang: SourceLang = None,
@@ -45,6 +49,13 @@ def train(
     check_target(output)
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
     TranslationModel.train(
-        pairs, prune=prune, threads=threads, memory=memory, temp_dir=temp_dir, scheduler=scheduler
+        pairs,
+        prune=prune,
+        encoder=encoder,
+        encoder_sample=encoder_sample,
+        threads=threads,
+        memory=memory,
+        temp_dir=temp_dir,
+        scheduler=scheduler,
     ).save(output)
     log.info(f"Saved {output}.")

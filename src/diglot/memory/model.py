@@ -10,6 +10,7 @@ from diglot.align.aligner import Aligner
 from diglot.align.bitext import read_bitext
 from diglot.align.links import join_links
 from diglot.align.model import AlignmentModel, Decoding, Training
+from diglot.align.similarity import Guidance
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.files import PathLike
@@ -76,6 +77,8 @@ class TranslationModel:
         pairs: Pairs,
         *,
         prune: float | None = None,
+        encoder: str | None = None,
+        encoder_sample: int | None = None,
         threads: int | None = None,
         memory: Memory = None,
         temp_dir: PathLike | None = None,
@@ -83,12 +86,12 @@ class TranslationModel:
     ) -> Self:
         """Learn from what `read_corpus` returns, or from any (source, target) strings.
 
-        prune: as in `Aligner.train`.
+        prune, encoder, encoder_sample: as in `Aligner.train`.
         memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
-        training = Training(prune=prune)
+        training, guidance = Training(prune=prune), Guidance(encoder, encoder_sample)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            bitext = read_bitext(pairs, True, place, keep_text=True)
+            bitext = guidance.for_training(read_bitext(pairs, True, place, keep_text=True))
             size = bitext.working_bytes + _TOKEN_BYTES * bitext.tokens + _PAIR_BYTES * len(bitext)
             size += min(size, _PREDICTOR_BYTES)
             advice = "use diglot align --tokenize --save, whose model does not hold the text"

@@ -8,6 +8,7 @@ import numpy as np
 
 from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.model import Training
+from diglot.align.similarity import Guidance
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
@@ -46,6 +47,8 @@ def audit(
     threshold: float | None = None,
     quality: "QualityModel | None" = None,
     prune: float | None = None,
+    encoder: str | None = None,
+    encoder_sample: int | None = None,
     threads: int | None = None,
     memory: Memory = None,
     temp_dir: PathLike | None = None,
@@ -58,7 +61,7 @@ def audit(
         `false_alarms` (0.02 by default) of pairs like them.
     threshold: without trusted pairs, the risk above which a pair is flagged; 0.5 by default.
     quality: a reference-free model, whose score then counts too.
-    prune: as in `Aligner.train`.
+    prune, encoder, encoder_sample: as in `Aligner.train`.
     memory, temp_dir, scheduler: see docs/large-corpora.md.
     """
     rate = _checked_rate(trusted is not None, false_alarms, threshold)
@@ -70,14 +73,15 @@ def audit(
             f"a false-alarm rate of {rate:g} takes {needed:,} trusted pairs or more, "
             f"and there are {len(known_good):,}"
         )
-    if model and prune is not None:
-        raise InputError("a model is given, so there is no training to prune")
-    training = Training(prune=prune)
+    if model and (prune, encoder) != (None, None):
+        raise InputError("a model is given, so there is no training for --prune or --encoder")
+    training, guidance = Training(prune=prune), Guidance(encoder, encoder_sample)
     with Workplace(threads, memory, temp_dir, scheduler) as place:
         # Trusted pairs go through all that the others go through, or their risks would not compare.
         bitext = read_bitext(pairs, True, place, keep_text=True, more=known_good)
         audited = len(bitext) - len(known_good)
         _check_size(bitext, audited, is_trained_on=model is None)
+        bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext)
         size += _TOKEN_BYTES * _weight(bitext) // len(parts)

@@ -10,6 +10,7 @@ from diglot.align.bitext import Bitext
 from diglot.align.grids import Grids
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, ways_of
+from diglot.align.similarity import Guidance
 from diglot.core.arrays import Float32s
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import intern_tokens
@@ -45,11 +46,12 @@ class Sides:
         return [items[index].text for index in self.aligned[side]]
 
 
-def item_links(pairs: Sequence[Sides], model: AlignmentModel | None) -> Iterator[Float32s]:
+def item_links(
+    pairs: Sequence[Sides], model: AlignmentModel | None, guidance: Guidance, place: Workplace
+) -> Iterator[Float32s]:
     """For each pair, the posteriors as [source item, target item]."""
-    posteriors = (
-        _posteriors([pair for pair in pairs if all(pair.aligned)], model) if model else None
-    )
+    worded = [pair for pair in pairs if all(pair.aligned)]
+    posteriors = _posteriors(worded, model, guidance, place) if model else None
     for pair in pairs:
         rows, columns = (
             np.linspace(0, 1, len(side), dtype=np.float32) for side in (pair.source, pair.target)
@@ -61,15 +63,17 @@ def item_links(pairs: Sequence[Sides], model: AlignmentModel | None) -> Iterator
         yield links
 
 
-def _posteriors(pairs: Sequence[Sides], model: AlignmentModel) -> Iterator[Float32s]:
+def _posteriors(
+    pairs: Sequence[Sides], model: AlignmentModel, guidance: Guidance, place: Workplace
+) -> Iterator[Float32s]:
     source, target = (
         TokenStore.of([intern_tokens([pair.words(side) for pair in pairs])]) for side in (0, 1)
     )
-    bitext = Bitext((source, target), "the corpus", True, Workplace(1))
+    bitext = guidance.for_all(Bitext((source, target), "the corpus", True, place))
     scorer = Scorer(model, bitext)
     ways = ways_of(model.direction)[: 1 if model.method == "merge" else 2]
-    for shard in bitext.shards():
-        grids = scorer.posteriors(shard, ways)
+    for number, shard in enumerate(bitext.shards()):
+        grids = scorer.posteriors(number, shard, ways)
         for pair in range(len(shard.source.offsets) - 1):
             both = np.array([_by_source(grids[way], way, pair) for way in ways])
             yield (1 - _AGREEMENT) * both.mean(axis=0) + _AGREEMENT * both.min(axis=0)

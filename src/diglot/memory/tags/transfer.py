@@ -9,10 +9,10 @@ import numpy as np
 from diglot.align.aligner import Aligner
 from diglot.align.bitext import MAX_TOKENS, read_bitext
 from diglot.align.model import AlignmentModel, Training
+from diglot.align.similarity import Guidance
 from diglot.core.arrays import Float32s
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress
-from diglot.core.shards import thread_count
 from diglot.core.workplace import Workplace
 from diglot.corpus.pairs import Codes, Pair
 from diglot.corpus.reading import Pairs, corpus_batches
@@ -29,11 +29,16 @@ _TWIN = 2.0  # the link between a mark and its twin, which is surer than any bet
 
 
 def transfer_tags(
-    pairs: Pairs, model: TranslationModel | Aligner | None = None, *, threads: int | None = None
+    pairs: Pairs,
+    model: TranslationModel | Aligner | None = None,
+    *,
+    encoder: str | None = None,
+    threads: int | None = None,
 ) -> list[Pair]:
     """The pairs, each target with the tags, placeholders and inline codes that its source has.
 
-    Without a model, one is learned from the pairs. docs/tags.md gives the rules.
+    Without a model, one is learned from the pairs. An `encoder`, as in `Aligner.align`, reads
+    every pair that lacks a mark. docs/tags.md gives the rules.
 
     >>> pairs = [("the house", "la maison"), ("a flower", "une fleur"), ("the flower", "la fleur")]
     >>> transfer_tags([("a <b>house</b>", "une maison")], Aligner.train(pairs))[0].target
@@ -41,12 +46,13 @@ def transfer_tags(
     """
     if not isinstance(model, TranslationModel | Aligner | None):
         raise InputError(f"expected a TranslationModel or an Aligner, and got {str(model)[:80]}")
-    thread_count(threads)
+    place = Workplace(threads)
+    aligner = model.aligner if isinstance(model, TranslationModel) else model
+    guidance = Guidance(encoder, method=aligner.method if aligner else "joint")
     done = [pair for batch in corpus_batches(pairs) for pair in batch.pairs()]
     work = {index: sides for index, pair in enumerate(done) if (sides := _unfinished(pair))}
-    aligner = model.aligner if isinstance(model, TranslationModel) else model
-    alignment = aligner._model if aligner else _learned(done, work, threads)
-    evidence = item_links(list(work.values()), alignment)
+    alignment = aligner._model if aligner else _learned(done, work, guidance, place)
+    evidence = item_links(list(work.values()), alignment, guidance, place)
     with progress("Placing tags", len(work)) as advance:
         for (index, sides), links in zip(work.items(), evidence, strict=True):
             target, codes = tagged(sides, links)
@@ -76,11 +82,11 @@ def _unfinished(pair: Pair) -> Sides | None:
 
 
 def _learned(
-    pairs: list[Pair], work: dict[int, Sides], threads: int | None
+    pairs: list[Pair], work: dict[int, Sides], guidance: Guidance, place: Workplace
 ) -> AlignmentModel | None:
     if not any(all(sides.aligned) for sides in work.values()):
         return None
-    if len(pairs) < _FEW_PAIRS:
+    if len(pairs) < _FEW_PAIRS and not guidance.encoder:
         log.warning(
             f"{counted(len(pairs), 'pair')} cannot teach much; "
             "a model of a larger memory would place tags better"
@@ -96,7 +102,7 @@ def _learned(
             else:
                 yield pair
 
-    return Training().run(read_bitext(plain_pairs(), True, Workplace(threads)))
+    return Training().run(guidance.for_training(read_bitext(plain_pairs(), True, place)))
 
 
 def tagged(sides: Sides, links: Float32s) -> tuple[str, Codes]:
