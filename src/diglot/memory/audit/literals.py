@@ -19,7 +19,10 @@ _LONE_TAGS = {"br", "hr", "img", "li", "p"}
 # The order of arguments, their widths and GCC's "q" for quoting are the translator's choice.
 _FORMATTING = re.compile(r"^%(?:\d+\$)?q?[-+#0]*\d*(?:\.\d+)?q?(?=[A-Za-z@])")
 _DATE_PART = re.compile(r"%[-_0]?[YyBbHIM]")
-_SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b", re.IGNORECASE)
+_SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
+_COUNT_OF_ONE = re.compile(r"%[diu](?: [a-z]*[a-rt-z]){2,3}")  # "%d file found", with no plural
+_WORD_IN_BRACES = re.compile(r"\W*\{[^\W\d_]+\}\W*")
+_MYRIADS = re.compile(r"\d\s?[千万萬億亿兆천만억]")
 _SPELT_OUT = {"", *map(str, range(1, 13))}  # often written as words
 
 
@@ -94,6 +97,12 @@ def _judge_placeholders(pair: Pair, lost: list[_Literal], new: list[_Literal]) -
         return None  # a date format, whose parts differ by locale
     if not lost and len(new) == 1 and _SINGULAR.search(pair.source):
         return None  # a language with one plural form needs the count where English says "one"
+    if not new and _COUNT_OF_ONE.fullmatch(pair.source):
+        return None  # the singular of a plural message, which may say "one"
+    if all(map(_WORD_IN_BRACES.fullmatch, (pair.source, pair.target))):
+        return None  # a placeholder alone would not be sent for translation
+    if not lost:  # no program names its placeholders in the target's script
+        new = [one for one in new if one.text.isascii()]
     lost, new = (
         [one for one in literals if not _is_said(one, own, other)]
         for literals, own, other in (
@@ -106,6 +115,8 @@ def _judge_placeholders(pair: Pair, lost: list[_Literal], new: list[_Literal]) -
 
 def _is_said(placeholder: _Literal, own: str, other: str) -> bool:
     """One with a name or a position may stand more often on one side than on the other."""
+    if placeholder.text.startswith("${") and f"${placeholder.text[2:-1]}" in other:
+        return True  # the shell's two spellings
     if "$" in placeholder.text[1:-1]:
         return own.count(placeholder.text) > 1 and placeholder.key[-1] in other
     return len(placeholder.key) > 4 and placeholder.text in other
@@ -118,11 +129,20 @@ def _judge_numbers(pair: Pair, lost: list[_Literal], new: list[_Literal]) -> Rea
         [number for number in numbers if not runs.issuperset(_digit_runs(number.text))]
         for numbers, runs in ((lost, target), (new, source))
     )
+    if _MYRIADS.search(pair.source) or _MYRIADS.search(pair.target):  # 2 billion is 20億
+        lost, new = (
+            [one for one in numbers if _significant(one) not in map(_significant, others)]
+            for numbers, others in ((lost, new), (new, lost))
+        )
     if lost and len(lost) == len(new):
         return _reason("numbers", 0.7, lost, new)
     if any(number.key not in _SPELT_OUT for number in lost + new):
         return _reason("numbers", 0.55 if lost else 0.15, lost, new)
     return None
+
+
+def _significant(number: _Literal) -> str:
+    return number.key.replace(".", "").strip("0")
 
 
 def _digit_runs(text: str) -> list[str]:
