@@ -1,13 +1,19 @@
-"""The Python examples of the docs and of the docstrings run as they stand."""
+"""The examples of the docs and of the docstrings run as they stand."""
 
 import doctest
 import re
+import shlex
+import subprocess
 from importlib import import_module
 from pathlib import Path
 
 import pytest
+import typer
+from align.toy import pharaoh_text, toy_corpus
+from released.models import FORMAT_1, load_quality_model
 
 import diglot
+from diglot.cli.main import app
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -23,14 +29,72 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize(
-    "name", ["README.md", "docs/alignment.md", "docs/audit.md", "docs/corpora.md"]
-)
-def test_examples_run(name, tmp_path, monkeypatch):
+def blocks(page, *kinds):
+    return re.findall(rf"```(?:{'|'.join(kinds)})\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+def pages_with(*kinds):
+    pages = [page for page in PAGES if blocks(page, *kinds)]
+    return pytest.mark.parametrize("page", pages, ids=lambda page: page.name)
+
+
+@pages_with("python")
+def test_python_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    examples = re.findall(r"```python\n(.*?)```", (ROOT / name).read_text(), re.DOTALL)
-    assert examples
-    exec("\n".join(examples), {})
+    if page.name == "quality.md":  # the built-in model's encoder is a download of 1.9 GB
+        small = load_quality_model(FORMAT_1)
+        monkeypatch.setattr(diglot.QualityModel, "load", lambda: small)
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names["diglot"] is diglot
+
+
+@pytest.fixture
+def named_files(tmp_path, monkeypatch):
+    """A working folder with the files that the commands in the docs read."""
+    monkeypatch.chdir(tmp_path)
+    toy = toy_corpus(120, 1)
+    pairs = [*toy.pairs, ("the file", "le fichier"), ("a file", "un fichier")]
+    Path("locale").mkdir()
+    for name in ("corpus.txt", "memory.tsv", "memory.tmx", "reviewed.tmx", "job.xlf"):
+        diglot.write_corpus(pairs, name, source_lang="en", target_lang="de")
+    diglot.write_corpus(pairs, "locale/ja.po", source_lang="en", target_lang="ja")
+    diglot.write_corpus([("the <b>file</b>", "le fichier")], source="page.en", target="page.de")
+    Path("gold.txt").write_text(pharaoh_text(toy.links[:10]))
+    Path("src").mkdir()
+    for name in ("Main.java", *(f"src/Part{number}.java" for number in range(12))):
+        Path(name).write_text(f"class {Path(name).stem} {{ int maxFileSize = 10; }}\n")
+
+
+def check_usage(words):
+    command = typer.main.get_command(app)
+    while hasattr(command, "commands"):
+        command = command.commands[words.pop(0)]
+    assert command.make_context("diglot", words).params
+
+
+@pages_with("sh", "console")
+def test_commands_run(page, named_files, cli):
+    """Those that need a download, a server or a cluster are only parsed."""
+    lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
+    lines += re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE)
+    text = page.read_text()
+    for line in sorted(lines, key=text.index):
+        if not re.match(r"diglot|echo|printf", line):
+            continue
+        output = ""
+        for stage in line.split("  #")[0].split(" | "):
+            command, _, saved = stage.partition(" > ")
+            program, *words = shlex.split(command)
+            if program != "diglot":
+                output = subprocess.check_output([program, *words], input=output, text=True)
+            elif {"quality", "serve", "--encoder", "--scheduler"} & set(words):
+                check_usage(words)
+            else:
+                status, output, err = cli(*words, stdin=output)
+                assert status == 0, (line, err)
+            if saved:
+                Path(saved.strip()).write_text(output)
 
 
 def test_docstring_examples_hold():

@@ -167,17 +167,17 @@ class Codec:
 
     @classmethod
     def load(cls, path: PathLike) -> "Codec":
-        return cls.from_bundle(load_bundle(path, KIND, VERSION))
+        return cls._from_bundle(load_bundle(path, KIND, VERSION))
 
     def save(self, path: PathLike) -> None:
-        save_bundle(self.to_bundle(), path)
+        save_bundle(self._to_bundle(), path)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Codec":
+    def _from_bundle(cls, bundle: Bundle) -> "Codec":
         encoder = Encoder.from_bundle(bundle)
         return cls(encoder, bundle.arrays["entries_counts"], bundle.settings["language"])
 
-    def to_bundle(self) -> Bundle:
+    def _to_bundle(self) -> Bundle:
         bundle = self._encoder.to_bundle()
         return replace(
             bundle,
