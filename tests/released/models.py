@@ -6,7 +6,6 @@ cd tests && python -m released.models released/format2
 """
 
 import json
-import os
 import sys
 from pathlib import Path
 
@@ -45,11 +44,13 @@ def write(folder):
         "Print the file", "Imprimer le fichier"
     )
 
-    os.chdir(folder)  # so that the model names its encoder by a relative path
-    make_encoder(Path("encoder"), hidden_size=8, intermediate_size=8)
-    settings = QUICK | {"pretrained_model": "encoder", "max_epochs": 3, "loss": "hts"}
+    encoder = (folder / "encoder").resolve()
+    make_encoder(encoder, hidden_size=8, intermediate_size=8)
+    settings = QUICK | {"pretrained_model": str(encoder), "max_epochs": 3, "loss": "hts"}
     model = diglot.QualityModel.train(rated_rows(300, 1), validation=rated_rows(100, 2), **settings)
-    model.calibrate(rated_rows(100, 3)).save("quality")
+    model.calibrate(rated_rows(100, 3)).save(folder / "quality")
+    manifest = folder / "quality" / "manifest.json"  # which would name a folder of this machine
+    manifest.write_text(manifest.read_text().replace(str(encoder), "encoder"))
 
 
 def load_quality_model(folder):

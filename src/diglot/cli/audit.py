@@ -1,6 +1,6 @@
 """`diglot audit` and `diglot clean`."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
@@ -107,9 +107,9 @@ def audit(
     reports = output or ["-"]
     for report in reports:
         check_report(report, top)
-    checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
-    training, place = (prune, encoder, encoder_sample), (threads, memory, temp_dir, scheduler)
-    result = _run(pairs, reports, *checks, *training, *place)
+    checks = _Checks(model, glossary, trusted, false_alarms, threshold, quality, quality_model)
+    training = _Training(prune, encoder, encoder_sample, threads, memory, temp_dir, scheduler)
+    result = _run(pairs, reports, checks, training)
     for report in reports:
         result.save(report, top=top)
     if max_flagged is not None and sum(result.counts().values()) > max_flagged:
@@ -162,9 +162,9 @@ def clean(
     check_split(pairs, kept, rejected)
     if report:
         check_report(report, None)
-    checks = model, glossary, trusted, false_alarms, threshold, quality, quality_model
-    training, place = (prune, encoder, encoder_sample), (threads, memory, temp_dir, scheduler)
-    result = _run(pairs, [kept, rejected, *filter(None, [report])], *checks, *training, *place)
+    checks = _Checks(model, glossary, trusted, false_alarms, threshold, quality, quality_model)
+    training = _Training(prune, encoder, encoder_sample, threads, memory, temp_dir, scheduler)
+    result = _run(pairs, [kept, rejected, *filter(None, [report])], checks, training)
     counts = split_corpus(pairs, (not f.flagged for f in result.findings), kept, rejected)
     if report:
         result.save(report)
@@ -173,28 +173,32 @@ def clean(
         log.info(f"Of the rejected, {counts.taken_along:,} only share a unit with a flagged pair.")
 
 
-def _run(
-    corpus: "Corpus",
-    outputs: list[str],
-    model: str | None,
-    glossary: str | None,
-    trusted: str | None,
-    false_alarms: float | None,
-    threshold: float | None,
-    quality: bool,
-    quality_model: str | None,
-    prune: float | None,
-    encoder: str | None,
-    encoder_sample: int | None,
-    threads: int | None,
-    memory: str | None,
-    temp_dir: str | None,
-    scheduler: str | None,
-) -> "Audit":
+class _Checks(NamedTuple):
+    model: str | None
+    glossary: str | None
+    trusted: str | None
+    false_alarms: float | None
+    threshold: float | None
+    quality: bool
+    quality_model: str | None
+
+
+class _Training(NamedTuple):
+    prune: float | None
+    encoder: str | None
+    encoder_sample: int | None
+    threads: int | None
+    memory: str | None
+    temp_dir: str | None
+    scheduler: str | None
+
+
+def _run(corpus: "Corpus", outputs: list[str], checks: _Checks, training: _Training) -> "Audit":
     import diglot
     from diglot.corpus.outputs import check_not_input
     from diglot.memory.audit.reasons import KINDS
 
+    model, glossary, trusted, false_alarms, threshold, quality, quality_model = checks
     terms, known_good = (corpus._like(path) if path else None for path in (glossary, trusted))
     for source in filter(None, (corpus, terms, known_good)):
         check_not_input(source, *outputs)
@@ -206,13 +210,7 @@ def _run(
         false_alarms=false_alarms,
         threshold=threshold,
         quality=diglot.QualityModel.load(quality_model) if quality or quality_model else None,
-        prune=prune,
-        encoder=encoder,
-        encoder_sample=encoder_sample,
-        threads=threads,
-        memory=memory,
-        temp_dir=temp_dir,
-        scheduler=scheduler,
+        **training._asdict(),
     )
     rule = f"a risk above {result.threshold:.3g}"
     if result.false_alarms:
