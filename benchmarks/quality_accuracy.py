@@ -63,8 +63,7 @@ def methods() -> None:
     train, stop, calibration = train[:3000], dev[:300], dev[300:600]
 
     def trained(rows=train, **settings) -> QualityModel:
-        settings |= {"pretrained_model": MINILM, "precision": "bfloat16"}
-        return QualityModel.train(rows, validation=stop, **settings)
+        return QualityModel.train(rows, validation=stop, pretrained_model=MINILM, **settings)
 
     def line(name: str, model: QualityModel, passes: int = 0) -> list[str]:
         model = model.calibrate(calibration, mc_dropout=passes)
