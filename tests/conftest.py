@@ -33,12 +33,15 @@ def shared_data():
 def cli(capsysbinary, monkeypatch):
     """Run a command in this process: `cli("align", path, stdin="...")`."""
     from diglot.cli.main import run
+    from diglot.core.progress import log
 
     def call(*arguments, stdin=b""):
         data = stdin.encode() if isinstance(stdin, str) else stdin
         monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data), encoding="utf-8"))
         capsysbinary.readouterr()
+        level = log.level
         status = run([str(argument) for argument in arguments])
+        log.setLevel(level)
         out, err = capsysbinary.readouterr()
         return Outcome(status, out.decode(), err.decode())
 

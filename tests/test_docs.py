@@ -58,7 +58,8 @@ def named_files(tmp_path, monkeypatch):
     Path("locale").mkdir()
     for name in ("corpus.txt", "memory.tsv", "memory.tmx", "reviewed.tmx", "job.xlf"):
         diglot.write_corpus(pairs, name, source_lang="en", target_lang="de")
-    diglot.write_corpus(pairs, "locale/ja.po", source_lang="en", target_lang="ja")
+    entries = (f'msgid "{source}"\nmsgstr "{target}"\n\n' for source, target in dict(pairs).items())
+    Path("locale/ja.po").write_text("".join(entries))
     diglot.write_corpus([("the <b>file</b>", "le fichier")], source="page.en", target="page.de")
     Path("gold.txt").write_text(pharaoh_text(toy.links[:10]))
     Path("src").mkdir()

@@ -7,15 +7,15 @@ from memory.phrasebook import quoted
 from diglot import InputError, Pair, TranslationModel
 from diglot.align.links import links_from_lists
 from diglot.core.tokens import intern_tokens
+from diglot.corpus.pairs import batches_of
 from diglot.memory.concordance import concordance
 from diglot.memory.shelf import Shelf
 
 
 def shelf_of(*rows):
     tokens = [intern_tokens([row[side].split() for row in rows]) for side in (0, 1)]
-    return Shelf.build(
-        [Pair(*row[:2]) for row in rows], tokens, links_from_lists(r[2] for r in rows)
-    )
+    batches = batches_of([Pair(*row[:2]) for row in rows], (None, None))
+    return Shelf.build(batches, tokens, links_from_lists(row[2] for row in rows))
 
 
 def test_hits_are_grouped_and_both_spans_marked():

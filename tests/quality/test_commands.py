@@ -79,7 +79,7 @@ def test_train_and_dup_without_a_config(quality, encoder, folder, dev_rows):
     write_table(folder / "new.csv", dev_rows[:300])
     settings = "--set max_epochs=1 --set features=false --set hidden_sizes=[8,4]"
     quality(f"train rated.csv -o first --encoder {encoder} --loss MSE {settings}")
-    quality(f"dup new.csv -m first -o second {settings}")
+    quality("dup new.csv -m first -o second --set max_epochs=30 --set hidden_sizes=[32,8]")
     for name, distinct in (("first", 1), ("second", 30)):
         rows = json.loads(quality(f"score -m {name} -s src -t mt --to_json -").out)["mt"]
         assert len(set(column(rows, "sigma"))) == distinct

@@ -13,6 +13,7 @@ from quality.tiny import QUICK, make_encoder, rated_rows, scored
 
 import diglot
 from diglot.align.options import METHODS
+from diglot.core.store import _json_checksum
 
 FORMAT_1 = Path(__file__).with_name("format1")
 
@@ -49,8 +50,13 @@ def write(folder):
     settings = QUICK | {"pretrained_model": str(encoder), "max_epochs": 3, "loss": "hts"}
     model = diglot.QualityModel.train(rated_rows(300, 1), validation=rated_rows(100, 2), **settings)
     model.calibrate(rated_rows(100, 3)).save(folder / "quality")
-    manifest = folder / "quality" / "manifest.json"  # which would name a folder of this machine
-    manifest.write_text(manifest.read_text().replace(str(encoder), "encoder"))
+    forget_path(folder / "quality" / "manifest.json", encoder)
+
+
+def forget_path(file, encoder):
+    manifest = json.loads(file.read_text().replace(str(encoder), encoder.name))
+    manifest["checksum"] = _json_checksum(manifest["model"])
+    file.write_text(json.dumps(manifest, indent=1))
 
 
 def load_quality_model(folder):

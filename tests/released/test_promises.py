@@ -19,7 +19,8 @@ SAVED = [
 @pytest.mark.parametrize(("folder", "name", "expected"), SAVED)
 def test_a_saved_model_gives_what_it_gave(folder, name, expected, tmp_path):
     copy = shutil.copytree(folder, tmp_path / "copy")
-    assert answers(copy / name) == pytest.approx(expected, rel=1e-3, abs=1e-5)
+    near = [pytest.approx(v, rel=1e-3, abs=1e-5) if isinstance(v, float) else v for v in expected]
+    assert answers(copy / name) == near
 
 
 def test_the_public_interface_is_the_listed_one():

@@ -18,6 +18,7 @@ _TAG_NAME = re.compile(r"</?([\w:.-]+)")
 _LONE_TAGS = {"br", "hr", "img", "li", "p"}
 # The order of arguments, their widths and GCC's "q" for quoting are the translator's choice.
 _FORMATTING = re.compile(r"^%(?:\d+\$)?q?[-+#0]*\d*(?:\.\d+)?q?(?=[A-Za-z@])")
+_SHELL_BRACES = re.compile(r"^\$\{([A-Z_]+)\}$")  # ${HOME} is $HOME
 _DATE_PART = re.compile(r"%[-_0]?[YyBbHIM]")
 _SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
 _COUNT_OF_ONE = re.compile(r"%[diu](?: [a-z]*[a-rt-z]){2,3}")  # "%d file found", with no plural
@@ -63,6 +64,7 @@ def _literals(text: str, pair: Pair) -> dict[str, list[_Literal]]:
                 found["tags"].append(_Literal(tag[0].lower(), literal, match.span()))
         elif literal != "%%" and literal[0] != "&":
             key = _FORMATTING.sub("%", literal).replace(" ", "").replace("%i", "%d")
+            key = _SHELL_BRACES.sub(r"$\1", key)
             found["placeholders"].append(_Literal(key, literal, match.span()))
     return found
 
@@ -115,8 +117,6 @@ def _judge_placeholders(pair: Pair, lost: list[_Literal], new: list[_Literal]) -
 
 def _is_said(placeholder: _Literal, own: str, other: str) -> bool:
     """One with a name or a position may stand more often on one side than on the other."""
-    if placeholder.text.startswith("${") and f"${placeholder.text[2:-1]}" in other:
-        return True  # the shell's two spellings
     if "$" in placeholder.text[1:-1]:
         return own.count(placeholder.text) > 1 and placeholder.key[-1] in other
     return len(placeholder.key) > 4 and placeholder.text in other

@@ -73,10 +73,14 @@ export class Editor {
     const fits = (offer) => offer?.result.startsWith(head) && offer.result !== head;
     this.#show(this.#offers.filter(fits), fits(this.#phrase) ? this.#phrase : undefined);
 
-    const pending = (this.#pending = this.#latest(this.suggest(head)));
-    const answer = await pending.finally(() => {
+    const pending = (this.#pending = this.#ask(head));
+    await pending.finally(() => {
       if (this.#pending === pending) this.#pending = undefined;
     });
+  }
+
+  async #ask(head) {
+    const answer = await this.#latest(this.suggest(head));
     if (!answer) return;
     const points = [...head];
     const offer = (found) => ({ ...found, result: points.slice(0, found.start).join("") + found.text });
@@ -143,10 +147,7 @@ export class Editor {
     } else if (event.key === "Tab" && (count || this.#pending)) {
       event.preventDefault();
       const { value } = this.field;
-      if (!count) {
-        await this.#pending;
-        await null; // `refresh` waits for the same answer, and shows it first
-      }
+      if (!count) await this.#pending;
       if (this.#offers.length && value === this.field.value) this.#accept(this.#offers[this.#chosen]);
     } else if (event.key === onward && count && this.#caretAtEnd && !event.repeat) {
       event.preventDefault();
