@@ -258,3 +258,9 @@ def test_the_source_helps_on_a_real_memory(shared_data):
             ours += word in words(model, source, target[: start + 1], 3)
             theirs += word in [one.word for one in alone.predict(target[:start], word[0])]
     assert ours > 1.08 * theirs
+
+
+def test_a_hyphen_takes_the_place_of_the_space_before_it():
+    pairs = [(f"Are you {word}?", f"Êtes-vous {word} ?") for word in ("calme", "libre", "riche")]
+    (hyphen,) = TranslationModel.train(pairs * 3).complete("Are you calme?", "Êtes ", 1)
+    assert accepted("Êtes ", hyphen) == "Êtes-"

@@ -7,6 +7,8 @@ import pytest
 import yaml
 from quality.tiny import column, scored, write_table
 
+from diglot import QualityModel
+
 
 @pytest.fixture
 def folder(tmp_path, monkeypatch, hts_model, test_rows):
@@ -79,10 +81,13 @@ def test_train_and_dup_without_a_config(quality, encoder, folder, dev_rows):
     write_table(folder / "new.csv", dev_rows[:300])
     settings = "--set max_epochs=1 --set features=false --set hidden_sizes=[8,4]"
     quality(f"train rated.csv -o first --encoder {encoder} --loss MSE {settings}")
-    quality("dup new.csv -m first -o second --set max_epochs=30 --set hidden_sizes=[32,8]")
-    for name, distinct in (("first", 1), ("second", 30)):
-        rows = json.loads(quality(f"score -m {name} -s src -t mt --to_json -").out)["mt"]
-        assert len(set(column(rows, "sigma"))) == distinct
+    quality(f"dup new.csv -m first -o second {settings}")
+    first, second = (
+        json.loads(quality(f"score -m {name} -s src -t mt --to_json -").out)["mt"]
+        for name in ("first", "second")
+    )
+    assert column(first, "score") == column(second, "score")
+    assert [QualityModel.load(name)._network.dup is None for name in ("first", "second")] == [1, 0]
     assert not list(folder.glob("*.checkpoints"))
 
 
