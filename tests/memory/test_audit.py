@@ -5,6 +5,7 @@ import random
 import openpyxl
 import pytest
 from align.toy import toy_corpus
+from memory import phrasebook
 
 import diglot
 from diglot.corpus.pairs import Code
@@ -309,3 +310,8 @@ def test_bad_requests_are_refused(refusal, memory, monkeypatch, arguments, cause
     monkeypatch.chdir(memory.parent)
     (memory.parent / "terms.csv").write_text("source,target\nfile,Datei\nfolder,\n")
     assert cause in refusal(*arguments.split())
+
+
+def test_a_batch_in_which_no_pair_can_be_aligned_has_finite_risks():
+    result = diglot.audit([("é " * 5000, "è " * 5000)], model=phrasebook.model())
+    assert 0 <= result.findings[0].risk <= 1

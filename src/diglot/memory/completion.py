@@ -24,6 +24,7 @@ _LONGEST_PREFIX = 24  # tokens; an unfinished tag has many
 _CONFIRMED_SHARE = 0.98
 _RIVALS = 10  # words that share out the chance of a begun one
 _LONGEST_RUN = 40  # tokens
+_RUN_CELLS = 20_000_000  # each word of a run weighs every typed word against every source word
 _LEAST_LIT = 0.03
 _ALSO_LIT = 0.25  # a neighbour of the lit word, as for a compound
 
@@ -100,7 +101,8 @@ class Desk:
         chance = first.score if is_open else first.score / sum(c.score for c in choices)
         before = [*reading.before, first.word]
         run, spans = "", set(first.source_spans)
-        for _ in range(_LONGEST_RUN):
+        step_cells = len(self.source.tokens) * len(before) + 1
+        for _ in range(min(_LONGEST_RUN, _RUN_CELLS // step_cells)):
             outlook = self.outlook([fold(word) for word in before])
             best = int(outlook.scores.argmax())
             last, word = word, self.source.words[best]

@@ -46,7 +46,8 @@ def _length_features(source: Side, target: Side) -> list[Array]:
     ratios = length_ratios(source, target)
     # The spread shrinks with the root of the length (Gale and Church 1993).
     scaled = ratios * np.sqrt(source.lengths)
-    found = np.median(np.abs(scaled[source.lengths > 0])) * 1.5
+    deviations = np.abs(scaled[source.lengths > 0])
+    found = np.median(deviations) * 1.5 if len(deviations) else _USUAL_SPREAD
     spread = np.average([found, _USUAL_SPREAD], weights=[len(ratios), _USUAL_SPREAD_PAIRS])
     tokens = (target.lengths + 1) / (source.lengths + 1)
     tokens *= source.known_words.tokens / target.known_words.tokens
