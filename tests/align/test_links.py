@@ -142,3 +142,10 @@ def test_the_learning_curve_improves(cli, toy, toy_file, tmp_path):
     assert (tmp_path / "curve.png").read_bytes().startswith(b"\x89PNG")
     from_python = diglot.learning_curve(toy.pairs, toy.links[:50])
     assert [(p.pairs, p.aer) for p in from_python][1:] == [(300, aers["joint", 300])]
+
+
+@pytest.mark.parametrize("links", ["0-0\n1-1\n", "0-0\n1-1\n" + "2-2\n" * 5])
+def test_blank_lines_after_the_gold_are_no_pairs(cli, tmp_path, links):
+    (tmp_path / "gold").write_text("0-0\n1-1\n\n \n")
+    score = json.loads(cli("aer", tmp_path / "gold", "-", "--json", stdin=links).out)
+    assert (score["aer"], score["pairs"]) == (0, 2)

@@ -50,9 +50,12 @@ def gold_from_lists(
 
 def score_links(links: Links, gold: Gold, average: Average = "corpus") -> AlignmentScore:
     check_choice("average", average, AVERAGES)
-    pairs = gold.sure.pairs
     if not len(gold.possible.keys):
         raise InputError("there are no gold links to score against")
+    pairs = gold.sure.pairs
+    if pairs != links.pairs:  # so blank lines at the gold's end are no pairs
+        pairs = int(gold.possible.owners()[-1]) + 1
+        gold = Gold(*(kind.window(0, pairs) for kind in gold))
     if links.pairs < pairs:
         raise InputError(
             f"the gold links cover {counted(pairs, 'pair')}, but there are links for only "

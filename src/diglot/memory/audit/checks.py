@@ -22,7 +22,7 @@ from diglot.memory.audit.meaning import meaning_doubts, meaning_risks, verdict_c
 from diglot.memory.audit.quality import quality_doubts, quality_scores
 from diglot.memory.audit.reasons import Reason
 from diglot.memory.audit.sides import sides_of
-from diglot.memory.audit.terms import Glossary, habit_doubts
+from diglot.memory.audit.terms import TermList, habit_doubts
 from diglot.memory.audit.wording import (
     copied_tokens,
     garbled_doubts,
@@ -44,7 +44,7 @@ class Knowledge:
     language: Ngrams | None  # of the target side, if a model was given
     copies: Int64s  # how often each pair of the corpus was in the model's training text
     consistency: Consistency
-    glossary: Glossary | None
+    glossary: TermList | None
     quality: "QualityModel | None"
 
 

@@ -21,7 +21,7 @@ from diglot.memory.audit.checks import CheckedPart, Knowledge
 from diglot.memory.audit.consistency import Consistency
 from diglot.memory.audit.findings import Audit, Findings
 from diglot.memory.audit.quality import check_quality_model
-from diglot.memory.audit.terms import Glossary
+from diglot.memory.audit.terms import TermList
 from diglot.memory.hashes import occurrences, text_hashes
 from diglot.memory.model import TranslationModel
 
@@ -66,7 +66,7 @@ def audit(
     """
     rate = _checked_rate(trusted is not None, false_alarms, threshold)
     check_quality_model(quality)
-    terms = None if glossary is None else Glossary(_listed(glossary))
+    terms = None if glossary is None else TermList(_listed(glossary))
     known_good = [p for p in _listed(trusted or ()) if p.source.strip() and p.target.strip()]
     if rate and len(known_good) < (needed := math.ceil(1 / rate) - 1):
         raise InputError(

@@ -94,7 +94,7 @@ class _Term(NamedTuple):
     translations: dict[str, list[str]]  # each as written, with the roots of its words
 
 
-class Glossary:
+class TermList:
     """Source terms, each with the translations that are allowed."""
 
     def __init__(self, entries: Iterable[Pair]) -> None:
