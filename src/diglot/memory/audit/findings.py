@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, overload
+from typing import TYPE_CHECKING, NamedTuple, overload
 
 import numpy as np
 
@@ -17,7 +17,9 @@ from diglot.corpus.pairs import Pair
 from diglot.corpus.tokenizer import tokenize
 from diglot.memory.audit.reasons import KINDS, Reason
 from diglot.memory.audit.sides import Side
-from diglot.quality.results import SegmentScore
+
+if TYPE_CHECKING:  # the quality engine needs an extra
+    from diglot.quality.results import SegmentScore
 
 _FINDING_BYTES = 600  # besides its text
 _KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
@@ -32,7 +34,7 @@ class Finding:
     risk: float
     flagged: bool
     reasons: tuple[Reason, ...]
-    quality: SegmentScore | None = None
+    quality: "SegmentScore | None" = None
 
 
 class _BestLinks(NamedTuple):

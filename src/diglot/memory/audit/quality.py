@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 from diglot.core.errors import InputError
 from diglot.corpus.pairs import Pair
 from diglot.memory.audit.reasons import Doubts, Reason
-from diglot.quality.results import SegmentScore
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
+    from diglot.quality.results import SegmentScore
 
 _POOR = -1.0  # a standard deviation under the mean, on the z-scale of direct assessments
 
@@ -21,14 +21,14 @@ def check_quality_model(model: "QualityModel | None") -> None:
 
 def quality_scores(
     model: "QualityModel | None", pairs: Sequence[Pair]
-) -> Sequence[SegmentScore | None]:
+) -> Sequence["SegmentScore | None"]:
     if model is None:
         return [None] * len(pairs)
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
     return model.score(sources, targets, threshold=_POOR).segments
 
 
-def quality_doubts(scores: Sequence[SegmentScore | None]) -> Doubts:
+def quality_doubts(scores: Sequence["SegmentScore | None"]) -> Doubts:
     """Pairs whose true score is more likely than not to be poor."""
     for index, found in enumerate(scores):
         if found is None or found.score >= _POOR or {"empty", "untranslated"} & set(found.flags):
