@@ -13,6 +13,7 @@ from diglot.align import bitext as bitexts
 from diglot.align import guide, similarity
 from diglot.align.bitext import Similarities, read_bitext
 from diglot.align.model import Scorer, Training
+from diglot.align.selection import Reading, selected
 from diglot.core.word_vectors import window_starts, word_encoder
 from diglot.core.workplace import Workplace
 
@@ -115,16 +116,32 @@ def test_the_blend_equals_its_formula():
 
     seen = [side.frequencies[own] for side, own in zip(bitext.sides, tokens, strict=True)]
     trust = np.outer(*(n / (n + guide._HALF_TRUSTED) for n in seen))
-    bests = (cosines.max(axis=0) + cosines.max(axis=1)[:, None]) / 2
-    odds = np.interp(trust, [0, 1], guide._ENCODER_WEIGHTS) * (2 * cosines - guide._NEUTRAL - bests)
+    weight = np.interp(trust, [0, 1], guide._ENCODER_WEIGHTS)
     power = np.interp(trust, [0, 1], guide._MODEL_WEIGHTS)
     for old, new, turn in zip(before, after, (np.transpose, np.asarray), strict=True):
         own, given = slice(*old.starts[pair : pair + 2]), old.given[pair]
         ratios, found = (grid.cells[own].reshape(old.emitted[pair], -1) for grid in (old, new))
-        expected = turn(odds) + turn(power) * np.log(ratios[:, 1 : given + 1] + guide._LEAST_RATIO)
+        margins = 2 * turn(cosines) - guide._NEUTRAL - turn(cosines).max(axis=1, keepdims=True)
+        expected = turn(weight) * margins + turn(power) * np.log(
+            ratios[:, 1 : given + 1] + guide._LEAST_RATIO
+        )
         expected = np.exp(np.maximum(expected, guide._LEAST_LOGARITHM))
         np.testing.assert_allclose(found[:, 1 : given + 1], expected, rtol=1e-4)
         assert np.array_equal(np.delete(old.cells, own), np.delete(new.cells, own))
+
+
+def test_selection_treats_both_sides_alike():
+    rng = np.random.default_rng(0)
+    for shape in rng.integers(1, 9, (30, 2)):
+        reading = Reading(*rng.random((3, *shape)) ** 2, *map(rng.random, shape))
+        assert np.array_equal(selected(reading), selected(reading.turned()).T)
+
+
+def test_an_unlinked_word_goes_along_with_a_neighbour_that_is_like_it():
+    links, rare = np.array([[1.0, 0, 0], [0, 0, 0]]), np.zeros(3)
+    cosines = np.array([[0.7, 0.67, 0.2], [0.2, 0.2, 0.2]])
+    kept = selected(Reading(links, links, cosines, rare[:2], rare))
+    assert np.argwhere(kept).tolist() == [[0, 0], [0, 1]]
 
 
 def test_train_audit_and_tags_take_it(cli, encoder, tmp_path):

@@ -38,14 +38,13 @@ def rate_links(links: Links, grids: tuple[Grids, Grids], ways: Sequence[int]) ->
 
 
 @kernel
-def agreed_links(grids: tuple[Grids, Grids], thresholds: Float64s) -> Links:
-    """The links whose mean posterior passes their pair's threshold."""
+def agreed_links(grids: tuple[Grids, Grids], threshold: float) -> Links:
+    """The links whose mean posterior passes the threshold."""
     forward, reverse = grids
     keys = np.empty((forward.given * forward.emitted).sum() + 1, np.int64)
     offsets = np.zeros(len(forward.starts), np.int64)
-    size = np.uintp(0)
+    size, least = np.uintp(0), np.float32(2 * threshold)
     for pair in range(len(forward.given)):
-        least = np.float32(2 * thresholds[pair])
         for i in range(forward.given[pair]):
             for j in range(forward.emitted[pair]):
                 keys[size] = i << 16 | j

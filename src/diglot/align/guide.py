@@ -5,20 +5,22 @@ move from the first to the second with how often training saw both words, so tha
 the evidence that it has.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
 from diglot.align.bitext import Bitext, Shard, Similarities
 from diglot.align.grids import Grids, row_width
+from diglot.align.selection import Reading
 from diglot.align.words import WHOLE, Forms
 from diglot.core.arrays import Float32s, Int64s
 from diglot.core.kernels import inline_kernel, kernel
 
 # Chosen for LaBSE on the development sets alone, and the same for every language pair.
-GUIDED_THRESHOLD = 0.48  # a link that only one direction is sure of is then mostly right
-_NEUTRAL = 0.4  # the cosine that speaks neither for a link nor against it
+_NEUTRAL = 0.43  # the cosine that speaks neither for a link nor against it
 _HALF_TRUSTED = 50  # occurrences of a word
+_HALF_COMMON = 0.003, 3  # a share of the tokens, plus so many occurrences
 _ENCODER_WEIGHTS = 40, 12  # for words that were never seen, and for words that are fully trusted
 _MODEL_WEIGHTS = 0.25, 0.5
 _NULL_WEIGHT = 1.5
@@ -33,14 +35,16 @@ class Guide:
     similarities: Similarities
     cuts: Int64s
     trust: tuple[Float32s, Float32s]  # from 0 to 1, for each distinct token of each side
+    commonness: tuple[Float32s, Float32s]  # the same; it tells function words from others
 
     @classmethod
     def of(cls, bitext: Bitext, forms: tuple[Forms, Forms]) -> "Guide | None":
         if bitext.similarities is None:
             return None
-        seen = (side.words.level(WHOLE).frequencies[side.ids(WHOLE)] for side in forms)
-        source, target = ((n / (n + _HALF_TRUSTED)).astype(np.float32) for n in seen)
-        return cls(bitext.similarities, bitext.cuts, (source, target))
+        share, least = _HALF_COMMON
+        source, target = (_saturated(side, _HALF_TRUSTED) for side in forms)
+        common = [_saturated(side, share * side.words.tokens + least) for side in forms]
+        return cls(bitext.similarities, bitext.cuts, (source, target), (common[0], common[1]))
 
     def pairs_of(self, number: int) -> Int64s:
         """The pairs of a shard that were encoded, counted from its first."""
@@ -50,8 +54,32 @@ class Guide:
         starts, cells = self.similarities.starts[self._span(number)], self.similarities.cells
         _blend(shard, grids, self.pairs_of(number), starts, cells, self.trust)
 
+    def readings(
+        self, number: int, shard: Shard, posteriors: tuple[Grids, Grids]
+    ) -> Iterator[tuple[int, Reading]]:
+        """For each of `pairs_of(number)`."""
+        starts, cells = self.similarities.starts[self._span(number)], self.similarities.cells
+        for pair, start in zip(self.pairs_of(number).tolist(), starts.tolist(), strict=True):
+            forward, reverse = (_word_cells(grids, pair) for grids in posteriors)
+            source, target = (
+                common[side.ids[side.offsets[pair] : side.offsets[pair + 1]]]
+                for common, side in zip(self.commonness, shard, strict=True)
+            )
+            cosines = cells[start : start + reverse.size].reshape(reverse.shape)
+            yield pair, Reading(forward.T, reverse, cosines, source, target)
+
     def _span(self, number: int) -> slice:
         return slice(*np.searchsorted(self.similarities.pairs, self.cuts[number : number + 2]))
+
+
+def _saturated(forms: Forms, half: float) -> Float32s:
+    seen = forms.words.level(WHOLE).frequencies[forms.ids(WHOLE)]
+    return np.asarray(seen / (seen + half), np.float32)
+
+
+def _word_cells(grids: Grids, pair: int) -> Float32s:
+    rows = grids.cells[grids.starts[pair] : grids.starts[pair + 1]].reshape(grids.emitted[pair], -1)
+    return rows[:, 1 : grids.given[pair] + 1]
 
 
 @kernel
@@ -68,38 +96,24 @@ def _blend(
         sources = trust[0][source.ids[source.offsets[pair] : source.offsets[pair + 1]]]
         targets = trust[1][target.ids[target.offsets[pair] : target.offsets[pair + 1]]]
         own = cells[starts[index] : starts[index] + len(sources) * len(targets)]
-        margins = _margins(own.reshape(len(sources), len(targets)))
-        _blend_grid(forward, pair, margins, sources, targets)
-        _blend_grid(reverse, pair, margins.T, targets, sources)
-
-
-@kernel
-def _margins(cosines: Float32s) -> Float32s:
-    """Each cosine's excess over neutral, less its mean shortfall from the best of its two words."""
-    rows, columns = cosines.shape
-    row_best, column_best = np.full(rows, -1.0), np.full(columns, -1.0)
-    for i in range(rows):
-        for j in range(columns):
-            row_best[i] = max(row_best[i], cosines[i, j])
-            column_best[j] = max(column_best[j], cosines[i, j])
-    margins = np.empty_like(cosines)
-    for i in range(rows):
-        for j in range(columns):
-            margins[i, j] = 2 * cosines[i, j] - _NEUTRAL - (row_best[i] + column_best[j]) / 2
-    return margins
+        cosines = own.reshape(len(sources), len(targets))
+        _blend_grid(forward, pair, cosines, sources, targets)
+        _blend_grid(reverse, pair, cosines.T, targets, sources)
 
 
 @kernel
 def _blend_grid(
-    grids: Grids, pair: int, margins: Float32s, given: Float32s, emitted: Float32s
+    grids: Grids, pair: int, cosines: Float32s, given: Float32s, emitted: Float32s
 ) -> None:
-    """`margins` is [given word, emitted word]. `given` and `emitted` hold each word's trust."""
+    """`cosines` is [given word, emitted word]. `given` and `emitted` hold each word's trust."""
     for j in range(len(emitted)):
         row = grids.starts[pair] + j * row_width(len(given))
         grids.cells[row] **= _NULL_WEIGHT
+        best = cosines[:, j].max()
         for i in range(len(given)):
+            margin = (cosines[i, j] - _NEUTRAL) - (best - cosines[i, j])
             trust, ratio = given[i] * emitted[j], grids.cells[row + i + 1] + _LEAST_RATIO
-            logarithm = _between(_ENCODER_WEIGHTS, trust) * margins[i, j]
+            logarithm = _between(_ENCODER_WEIGHTS, trust) * margin
             logarithm += _between(_MODEL_WEIGHTS, trust) * np.log(ratio)
             grids.cells[row + i + 1] = np.exp(max(logarithm, _LEAST_LOGARITHM))
 

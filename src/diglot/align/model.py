@@ -6,12 +6,10 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain
 
-import numpy as np
-
 from diglot.align.bitext import Bitext, Chunk, Shard
 from diglot.align.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
 from diglot.align.grids import Grids
-from diglot.align.guide import GUIDED_THRESHOLD, Guide
+from diglot.align.guide import Guide
 from diglot.align.options import (
     DIRECTIONS,
     FORWARD,
@@ -25,6 +23,7 @@ from diglot.align.options import (
 )
 from diglot.align.parameters import Parameters, Round
 from diglot.align.positions import normalize
+from diglot.align.selection import reselected
 from diglot.align.symmetrization import symmetrize_links
 from diglot.align.training import PAIR_BYTES, TEXTBOOK_METHODS, Trainer, schedule_for
 from diglot.align.translation import TranslationTable, unigram
@@ -84,12 +83,11 @@ class AlignmentModel:
             ways = ways[:1]
         for way in ways:
             self.parameters_of(way)
-        guided_threshold = wanted.threshold or GUIDED_THRESHOLD
         if self.method == "joint" and not joining:
             wanted = replace(wanted, threshold=self.threshold)
         place = bitext.place
         place.require(bitext.working_bytes + self.size, "aligning with this model")
-        decoder = _Decoder(Scorer(self, bitext), ways, wanted, guided_threshold)
+        decoder = _Decoder(Scorer(self, bitext), ways, wanted, is_default=not joining)
         with ExitStack() as stack:
             advance = stack.enter_context(progress("Aligning", bitext.shard_count))
             results: Iterable[Decoded]
@@ -151,17 +149,16 @@ class _Decoder:
     scorer: Scorer
     ways: tuple[int, ...]
     wanted: Decoding
-    guided_threshold: float  # for the pairs that an encoder read
+    is_default: bool  # no threshold or heuristic was asked for
 
     def __call__(self, number: int, shard: Shard) -> Decoded:
         grids, ways = self.scorer.posteriors(number, shard, self.ways), self.ways
         if len(ways) == 1:
             links = best_links(grids[ways[0]], ways[0], ties_to_last=not self.scorer.is_merge)
         elif self.wanted.threshold:
-            thresholds = np.full(len(grids[0].given), self.wanted.threshold)
-            if self.scorer.guide:
-                thresholds[self.scorer.guide.pairs_of(number)] = self.guided_threshold
-            links = agreed_links(grids, thresholds)
+            links = agreed_links(grids, float(self.wanted.threshold))
+            if self.is_default and (guide := self.scorer.guide):
+                links = reselected(links, guide.readings(number, shard, grids))
         else:
             forward, reverse = (best_links(grids[way], way) for way in ways)
             heuristic = self.wanted.symmetrize or "grow-diag-final-and"

@@ -11,7 +11,7 @@ import torch
 from diglot.core.arrays import Float32s
 from diglot.core.encoders import choose_device, load_encoder
 
-_DEPTH_SHARE = 5 / 12  # higher layers take longer, and align no better
+_DEPTH_SHARE = 1 / 2  # higher layers take longer, and align no better
 _WINDOW = 256  # pieces of words; longer sentences are read in windows that overlap
 _TORCH_BYTES = 500_000_000
 
