@@ -14,6 +14,7 @@ import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s, offsets_of
 from diglot.core.kernels import kernel
+from diglot.core.lanes import prefetch
 from diglot.core.progress import progress
 from diglot.core.shards import cut_shards, map_shards
 from diglot.core.stash import Stash, Stashed
@@ -24,6 +25,7 @@ from diglot.lm.words import END, START
 PARTITION_TOKENS = 1 << 17  # small enough to be sorted in a core's own cache
 BUCKET_TOKENS = 1 << 20
 
+_FETCH_AHEAD = 24  # windows, each of which misses the cache
 _PATTERN_BYTES = 20  # of memory for each token and pattern, while n-grams are counted and smoothed
 _WINDOW_BYTES = 30
 
@@ -180,6 +182,9 @@ def _sort_positions(tokens: Int32s, next_place: Int64s, positions: Int32s) -> No
 @kernel
 def _gather_windows(tokens: Int32s, positions: Int32s, columns: Int32s) -> None:
     for window, position in enumerate(positions):
+        coming = positions[min(window + _FETCH_AHEAD, len(positions) - 1)]
+        prefetch(tokens, coming - 1)
+        prefetch(tokens, coming + len(columns) - 2)
         for column in range(len(columns)):
             columns[column, window] = tokens[min(position + column - 1, len(tokens) - 1)]
     for column in range(2, len(columns)):
