@@ -100,7 +100,7 @@ def audit(
     temp_dir: TempDir = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Rank the pairs of a translation memory by their risk of being wrong, with reasons."""
+    """Rank a memory's pairs by their risk of being wrong, and why."""
     from diglot.memory.audit.reports import check_report
 
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
@@ -153,7 +153,7 @@ def clean(
     temp_dir: TempDir = None,
     scheduler: Scheduler = None,
 ) -> None:
-    """Audit a memory, and write its kept and its rejected pairs in its own format."""
+    """Cut a memory into kept and rejected pairs, in its own format."""
     from diglot.corpus.splitting import check_split, rejected_beside, split_corpus
     from diglot.memory.audit.reports import check_report
 

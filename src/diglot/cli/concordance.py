@@ -14,7 +14,7 @@ from diglot.memory.results import SearchSide
 def concordance(
     model: Model,
     phrase: Annotated[
-        list[str], typer.Argument(metavar="PHRASE...", help="A word or phrase, in any case.")
+        list[str], typer.Argument(metavar="PHRASE", help="A word or phrase, in any case.")
     ],
     side: Annotated[
         SearchSide, typer.Option(case_sensitive=False, help="Where to look for it.")

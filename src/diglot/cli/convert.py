@@ -42,7 +42,7 @@ def convert(
     target_lang: TargetLang = None,
     encoding: Encoding = "utf-8",
 ) -> None:
-    """Write a corpus as TMX, XLIFF, TSV, JSON Lines or parallel text."""
+    """Write a corpus as TMX, XLIFF, TSV, JSON Lines or text."""
     from diglot.corpus.writing import write_corpus
 
     if len(outputs) > 2:

@@ -20,7 +20,7 @@ def demo(
         Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the model and the report.")
     ] = Path("demo-output"),
 ) -> None:
-    """Train on real translation catalogs, show what was learned, and audit them."""
+    """Train on real French catalogs, and audit them."""
     catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
     from diglot.align.drawing import Grid
     from diglot.core.files import open_output

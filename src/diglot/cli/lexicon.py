@@ -40,7 +40,7 @@ def lexicon(
         str, typer.Option("--output", "-o", metavar="FILE", help="Where to write the table.")
     ] = "-",
 ) -> None:
-    """Look up the translations of a word, or export the lexical table."""
+    """Look up a word's translations, or export the lexicon."""
     from diglot.align.aligner import Aligner
 
     if word is None and as_json:

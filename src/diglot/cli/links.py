@@ -42,7 +42,7 @@ def aer(
     one_based: OneBased = False,
     as_json: AsJson = False,
 ) -> None:
-    """Score links against gold links: precision, recall and alignment error rate."""
+    """Give the precision, recall and error rate of links."""
     from diglot.align.evaluation import score_links
     from diglot.align.link_files import read_gold, read_guessed
 
@@ -141,7 +141,7 @@ def curve(
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Measure AER, precision, recall and time against the size of the corpus."""
+    """Measure accuracy and time against the size of the corpus."""
     from diglot.align.bitext import read_bitext
     from diglot.align.curve import curve_points, plot_curve
     from diglot.align.link_files import read_gold

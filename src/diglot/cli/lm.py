@@ -26,7 +26,7 @@ NewModel = Annotated[
 ]
 Texts = Annotated[
     list[Path],
-    typer.Argument(metavar="TEXT...", help="Files with a sentence on each line, or - for stdin."),
+    typer.Argument(metavar="TEXT", help="Files with a sentence on each line, or - for stdin."),
 ]
 Tokenize = Annotated[
     bool,

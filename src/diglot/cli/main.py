@@ -25,8 +25,9 @@ from diglot.cli import (
     train,
     vocab,
 )
+from diglot.cli.quiet import Quiet, set_quiet, taking_quiet
 from diglot.core.errors import DiglotError
-from diglot.core.progress import log, show_bars
+from diglot.core.progress import log
 
 BAD_INPUT = 2
 INTERRUPTED = 130
@@ -60,6 +61,10 @@ for command in (
 app.add_typer(lm.app, name="lm")
 app.add_typer(vocab.app, name="vocab")
 app.add_typer(quality.app, name="quality")
+for group in (app, lm.app, vocab.app, quality.app):
+    for entry in group.registered_commands:
+        assert entry.callback
+        entry.callback = taking_quiet(entry.callback)
 
 
 def _print_version(wanted: bool) -> None:
@@ -70,15 +75,12 @@ def _print_version(wanted: bool) -> None:
 
 @app.callback()
 def _configure(
-    quiet: Annotated[
-        bool, typer.Option("--quiet", "-q", help="Show no progress and no summary.")
-    ] = False,
+    quiet: Quiet = False,
     version: Annotated[
         bool, typer.Option("--version", callback=_print_version, help="Show the version.")
     ] = False,
 ) -> None:
-    log.setLevel(logging.WARNING if quiet else logging.INFO)
-    show_bars(sys.stderr.isatty() and not quiet)
+    set_quiet(quiet)
 
 
 class _StandardErrorHandler(logging.Handler):

@@ -1,6 +1,8 @@
 """Options that several commands share, so that each has one spelling and one help text."""
 
 import re
+from collections.abc import Callable
+from inspect import Parameter, Signature
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -55,7 +57,7 @@ AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON."
 CorpusPaths = Annotated[
     list[str] | None,
     typer.Argument(
-        metavar="CORPUS...",
+        metavar="CORPUS",
         help='Files or folders of translations, such as "source ||| target" lines, TSV or TMX.',
         show_default=False,
     ),
@@ -110,3 +112,10 @@ def whole_numbers(text: str, option: str) -> list[int]:
             raise InputError(f"{option} takes at most {_MOST_NUMBERS:,} numbers")
         numbers += range(first, last + 1)
     return numbers
+
+
+def with_parameters(run: Callable[..., None], parameters: list[Parameter]) -> Callable[..., None]:
+    """Make Typer take these for the parameters of `run`, which gets them by keyword."""
+    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    return run

@@ -1,7 +1,6 @@
 """`diglot quality`."""
 
 import json
-import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -15,7 +14,7 @@ from diglot.cli import quality_reports as reports
 from diglot.cli.options import AsJson, Threads
 from diglot.core.errors import InputError
 from diglot.core.files import display_name, open_output, read_lines
-from diglot.core.progress import counted, log, show_bars
+from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
@@ -45,10 +44,9 @@ def score(
     device: options.Device = None,
     gpus: options.Gpus = None,
     threads: Threads = None,
-    quiet: options.Quiet = False,
 ) -> None:
     """Score each segment and each system, with intervals."""
-    _prepare(quiet, to_json)
+    _check_output(to_json)
     sources, systems, reference_sets = _read_texts(source, translations, references)
     loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
     scored = loaded.compare(
@@ -96,10 +94,9 @@ def compare(
     device: options.Device = None,
     gpus: options.Gpus = None,
     threads: Threads = None,
-    quiet: options.Quiet = False,
 ) -> None:
-    """Tell which of two or more systems is better, by a paired bootstrap."""
-    _prepare(quiet, to_json)
+    """Tell which system is better, by a paired bootstrap."""
+    _check_output(to_json)
     sources, systems, reference_sets = _read_texts(source, translations, references)
     if len(systems) < 2:
         raise InputError("a comparison needs two or more systems, as in -t first.txt second.txt")
@@ -200,7 +197,7 @@ def dup(
     device: options.Device = None,
     threads: Threads = None,
 ) -> None:
-    """Add a head that predicts a model's error, from rated rows that are new to the model."""
+    """Learn to predict a model's error, from rows new to it."""
     from diglot.core.store import check_target
 
     check_target(output)
@@ -227,7 +224,7 @@ def calibrate(
     device: options.Device = None,
     threads: Threads = None,
 ) -> None:
-    """Fit a model's intervals to rated rows that it was not trained on."""
+    """Fit a model's intervals to rated rows that are new to it."""
     from diglot.core.store import check_target
 
     check_target(output)
@@ -250,12 +247,12 @@ def evaluate(
     device: options.Device = None,
     threads: Threads = None,
 ) -> None:
-    """Measure a model's scores and error bars against rated rows, beside a fixed σ."""
+    """Measure a model's scores and error bars against rated rows."""
     from diglot.core.plots import check_plot_target
 
     if plot:
         check_plot_target(plot)
-    _prepare(False, plot)
+    _check_output(plot)
     loaded = _load(model, encoder, device, precision, threads)
     evaluation = loaded.evaluate(data, level=level, mc_dropout=mc_dropout)
     if as_json:
@@ -266,11 +263,8 @@ def evaluate(
         evaluation.plot(plot)
 
 
-def _prepare(quiet: bool, output: str | Path | None) -> None:
+def _check_output(output: str | Path | None) -> None:
     """Find a wrong output path before the work rather than after it."""
-    if quiet:
-        log.setLevel(logging.WARNING)
-        show_bars(False)
     if output and output != "-" and (Path(output).is_dir() or not Path(output).parent.is_dir()):
         cause = "it is a folder" if Path(output).is_dir() else "its folder does not exist"
         raise InputError(f"{output}: cannot be written: {cause}")

@@ -34,11 +34,11 @@ def _repeat_options(arguments: list[str]) -> Iterator[str]:
 
 Source = Annotated[str, typer.Option(*_SOURCE, metavar="FILE", help="A source segment a line.")]
 Translations = Annotated[
-    list[str], typer.Option(*_TRANSLATIONS, metavar="FILE...", help="Each system's translations.")
+    list[str], typer.Option(*_TRANSLATIONS, metavar="FILE", help="Each system's translations.")
 ]
 References = Annotated[
     list[str] | None,
-    typer.Option(*_REFERENCES, metavar="FILE...", help="References, if the model reads them."),
+    typer.Option(*_REFERENCES, metavar="FILE", help="References, if the model reads them."),
 ]
 Models = Annotated[
     list[str] | None,
@@ -91,10 +91,9 @@ ToJson = Annotated[
     str | None,
     typer.Option("--to_json", "--to-json", metavar="FILE", help="Write the result there as JSON."),
 ]
-Quiet = Annotated[bool, typer.Option("--quiet", help="Show no progress and no summary.")]
 Rated = Annotated[
     list[Path],
-    typer.Argument(metavar="DATA...", help="Tables with the columns src, mt, score and maybe ref."),
+    typer.Argument(metavar="DATA", help="Tables with the columns src, mt, score and maybe ref."),
 ]
 NewModel = Annotated[
     Path, typer.Option("--output", "-o", metavar="MODEL", help="The folder to save the model as.")

@@ -53,7 +53,7 @@ def tags(
     encoder: Encoder = None,
     threads: Threads = None,
 ) -> None:
-    """Carry tags and placeholders from each source onto its translation."""
+    """Carry tags and placeholders onto plain translations."""
     from diglot.align.aligner import Aligner
     from diglot.core.files import format_suffix
     from diglot.corpus.outputs import check_not_input

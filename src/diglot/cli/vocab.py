@@ -30,7 +30,7 @@ app = typer.Typer(help="Reversible vocabulary reduction.", no_args_is_help=True)
 def learn(
     output: Annotated[str, typer.Option("--output", "-o", metavar="CODEC", help="Where to save.")],
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH...", help="Files and folders.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders.")
     ] = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
@@ -158,7 +158,7 @@ def entropy(
     as_json: AsJson = False,
     **options: Any,
 ) -> None:
-    """Compare settings by a language model's bits for each original token."""
+    """Measure a language model's bits for each original token."""
     from diglot.memory.code_entropy import code_entropy
 
     result = code_entropy(paths, order=order, held_out=held_out, **options)

@@ -9,10 +9,10 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from diglot.cli.options import Threads
+from diglot.cli.options import Threads, with_parameters
 from diglot.core.errors import check_choice
 
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files and folders.")]
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders.")]
 CodecPath = Annotated[str, typer.Argument(metavar="CODEC", help="From `diglot vocab learn`.")]
 InputFile = Annotated[str, typer.Argument(metavar="[FILE]", help="- is standard input.")]
 Output = Annotated[str, Option("--output", "-o", metavar="FILE", help="- is standard output.")]
@@ -88,6 +88,4 @@ def with_codec_options(command: Callable[..., None]) -> Callable[..., None]:
 
     *own, _options = inspect.signature(command).parameters.values()
     shared = inspect.signature(_codec_options).parameters.values()
-    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in (*own, *shared)}
-    return run
+    return with_parameters(run, [*own, *shared])
