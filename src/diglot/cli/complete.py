@@ -22,10 +22,10 @@ Model = Annotated[str, typer.Argument(metavar="MODEL", help="From diglot train."
 def complete(
     model: Model,
     source: Annotated[
-        str | None, typer.Argument(metavar="[SOURCE]", help="The text to translate.")
+        str | None, typer.Argument(metavar="SOURCE", help="The text to translate.")
     ] = None,
     typed: Annotated[
-        str, typer.Argument(metavar="[TYPED]", help="Its translation so far.", show_default=False)
+        str, typer.Argument(metavar="TYPED", help="Its translation so far.", show_default=False)
     ] = "",
     k: Annotated[int, typer.Option("-k", metavar="N", help="How many words to suggest.")] = 3,
     matches: Annotated[

@@ -17,7 +17,7 @@ def lexicon(
     ],
     word: Annotated[
         str | None,
-        typer.Argument(metavar="[WORD]", help="A word to look up. Without one, print the table."),
+        typer.Argument(metavar="WORD", help="A word to look up. Without one, print the table."),
     ] = None,
     direction: Annotated[
         OneWay | None,

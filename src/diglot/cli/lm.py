@@ -168,7 +168,7 @@ def score(
 def predict(
     model: Model,
     history: Annotated[
-        list[str] | None, typer.Argument(metavar="[HISTORY]...", help="The sentence so far.")
+        list[str] | None, typer.Argument(metavar="HISTORY", help="The sentence so far.")
     ] = None,
     prefix: Annotated[
         str | None, typer.Option(metavar="TEXT", help="The typed start of the next word.")

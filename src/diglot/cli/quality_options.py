@@ -34,11 +34,11 @@ def _repeat_options(arguments: list[str]) -> Iterator[str]:
 
 Source = Annotated[str, typer.Option(*_SOURCE, metavar="FILE", help="A source segment a line.")]
 Translations = Annotated[
-    list[str], typer.Option(*_TRANSLATIONS, metavar="FILE", help="Each system's translations.")
+    list[str], typer.Option(*_TRANSLATIONS, metavar="FILE...", help="Each system's translations.")
 ]
 References = Annotated[
     list[str] | None,
-    typer.Option(*_REFERENCES, metavar="FILE", help="References, if the model reads them."),
+    typer.Option(*_REFERENCES, metavar="FILE...", help="References, if the model reads them."),
 ]
 Models = Annotated[
     list[str] | None,

@@ -14,7 +14,7 @@ from diglot.core.errors import check_choice
 
 Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders.")]
 CodecPath = Annotated[str, typer.Argument(metavar="CODEC", help="From `diglot vocab learn`.")]
-InputFile = Annotated[str, typer.Argument(metavar="[FILE]", help="- is standard input.")]
+InputFile = Annotated[str, typer.Argument(metavar="FILE", help="- is standard input.")]
 Output = Annotated[str, Option("--output", "-o", metavar="FILE", help="- is standard output.")]
 Style = Annotated[str, Option(metavar="separators|boundaries", help="How splits are marked.")]
 HeldOut = Annotated[float, Option(metavar="SHARE", help="Of the files, for testing.")]
