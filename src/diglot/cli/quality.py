@@ -124,7 +124,7 @@ def compare(
 def train(
     data: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[DATA...]", help="Tables with the columns src, mt and score."),
+        typer.Argument(metavar="DATA", help="Tables with the columns src, mt and score."),
     ] = None,
     cfg: Annotated[Path | None, typer.Option(metavar="FILE", help="A COMET YAML file.")] = None,
     output: Annotated[
