@@ -315,3 +315,32 @@ def test_bad_requests_are_refused(refusal, memory, monkeypatch, arguments, cause
 def test_a_batch_in_which_no_pair_can_be_aligned_has_finite_risks():
     result = diglot.audit([("é " * 5000, "è " * 5000)], model=phrasebook.model())
     assert 0 <= result.findings[0].risk <= 1
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "expected"),
+    [
+        ("%s has %d files", "%d Dateien hat %s", ["placeholders"]),
+        ("%s has %d files", "%2$d Dateien hat %1$s", []),
+        ("%s or %s", "%s oder %s", []),
+        ("Open <b>file</b>", "</b>Datei<b> öffnen", ["tags"]),
+        ("<i>a</i><br><b>b</b>", "<b>b</b><br><i>a</i>", []),
+        ("{g, select, male {He} other {They}} left", "{g, select, male {Er} other {Sie}} ging", []),
+    ],
+)
+def test_order_and_branches(source, target, expected):
+    assert kinds(source, target) == expected
+
+
+def test_a_glossary_is_read_in_the_memorys_direction(tmp_path):
+    (tmp_path / "memory.csv").write_text("en,de\nOpen file,Akte öffnen\n")
+    (tmp_path / "terms.csv").write_text("de,fr,en\nDatei,fichier,file\n")
+    memory, terms = (diglot.read_corpus(tmp_path / name) for name in ("memory.csv", "terms.csv"))
+    assert "Datei" in reasons_of(memory, "glossary", glossary=terms)[0].message
+
+
+def test_a_model_of_other_languages_draws_a_warning(caplog):
+    diglot.audit(TOY.pairs[:100], model=phrasebook.model())
+    assert "never saw most words of the target" in caplog.text
+    with pytest.raises(diglot.InputError, match="expected a model"):
+        diglot.audit(TOY.pairs, model="a path")

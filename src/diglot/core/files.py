@@ -47,7 +47,7 @@ def open_input(path: PathLike) -> Iterator[IO[bytes]]:
         raise InputError(f"{display_name(path)}: cannot be read: {cause}") from error
 
 
-def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+def read_blocks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """Yield a file's text in blocks of whole lines, each line ended by one "\\n".
 
     A line ends at LF or CRLF and nowhere else, so U+2028 or a form feed never shifts a line number.
@@ -57,7 +57,7 @@ def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
     lines_read = 0
     unfinished: list[str] = []
     try:
-        for text in _decode(path, encoding):
+        for text in _decode(path, encoding or "utf-8"):
             finished, newline, rest = text.rpartition("\n")
             if newline:
                 block = "".join([*unfinished, finished, newline])
@@ -70,15 +70,16 @@ def read_blocks(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
                 raise InputError.at(name, lines_read + 1, cause)
     except UnicodeDecodeError as error:
         line = lines_read + error.object[: error.start].count(b"\n") + 1
-        cause = f"byte 0x{error.object[error.start]:02x} is not {encoding}; save the file as UTF-8"
+        advice = "save the file as UTF-8" + (", or name its --encoding" if encoding else "")
+        cause = f"byte 0x{error.object[error.start]:02x} is not {encoding or 'utf-8'}; {advice}"
         raise InputError.at(name, line, cause) from error
     if last := _without_marks("".join(unfinished), first=not lines_read).removesuffix("\r"):
         yield (last if lines_read else last.replace("\r", "\n")) + "\n"
 
 
-def read_lines(path: PathLike, encoding: str = "utf-8") -> Iterator[str]:
+def read_lines(path: PathLike) -> Iterator[str]:
     """Yield the lines of `read_blocks`, without their ends."""
-    for block in read_blocks(path, encoding):
+    for block in read_blocks(path):
         yield from block[:-1].split("\n")
 
 

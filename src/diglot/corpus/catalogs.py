@@ -13,6 +13,8 @@ def translations(msgid: str, plural: str | None, forms: Sequence[Form]) -> list[
     """Each source with its form. Japanese has one form for both, and Polish a third, left out."""
     if plural is None:
         return [(msgid, forms[0])]
+    if len(forms) == 6:  # Arabic and Welsh begin with the forms for none, one and two
+        return [(msgid, forms[1]), (plural, forms[3])]
     return [(msgid, forms[0]), (plural, forms[min(1, len(forms) - 1)])]
 
 

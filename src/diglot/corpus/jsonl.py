@@ -7,13 +7,15 @@ from typing import Any
 
 from diglot.core.errors import InputError
 from diglot.core.text import json_text
-from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.languages import best_matches, language_named
+from diglot.corpus.pairs import Pair
 from diglot.corpus.tables import Row
 from diglot.corpus.tabular import Layout, named_layout
 from diglot.corpus.units import (
     EMPTY_ROW,
     NO_SOURCE,
     NO_TARGET,
+    OTHER_LANGUAGES,
     Corrections,
     Request,
     Unit,
@@ -22,7 +24,7 @@ from diglot.corpus.units import (
 
 
 def read_jsonl(lines: Iterable[str], request: Request) -> Iterator[Unit]:
-    layouts: dict[tuple[str, ...], Layout] = {}
+    layouts: dict[tuple[str, ...], Layout | None] = {}
     for number, line in enumerate(lines, 1):
         span = range(number, number + 1)
         if not line.strip():
@@ -31,11 +33,12 @@ def read_jsonl(lines: Iterable[str], request: Request) -> Iterator[Unit]:
         fields = _fields(_parse(line, request.name, number))
         keys, values = tuple(fields), list(fields.values())
         if keys not in layouts:
-            if not (layout := named_layout(Row(number, list(keys)), request)):
-                cause = f'no "source" and "target", nor two languages, in {", ".join(keys)[:200]!r}'
-                raise InputError.at(request.name, number, cause)
-            layouts[keys] = layout
-        layout = layouts[keys]
+            layouts[keys] = _layout(
+                Row(number, list(keys)), request, next(iter(layouts.values()), None)
+            )
+        if not (layout := layouts[keys]):
+            yield Unit(span, (), skipped=[OTHER_LANGUAGES], other_languages=_languages(keys))
+            continue
         source, target = values[layout.source], values[layout.target]
         if source is None or target is None:
             yield Unit(span, (), skipped=[NO_SOURCE if source is None else NO_TARGET])
@@ -47,11 +50,26 @@ def read_jsonl(lines: Iterable[str], request: Request) -> Iterator[Unit]:
         )
         pair = Pair(source, target, request.name, number, unit, context)
         check_length(pair)
-        languages = Languages(
-            _label(fields.get("source_lang")) or layout.languages.source,
-            _label(fields.get("target_lang")) or layout.languages.target,
-        )
+        languages = layout.languages_of(values)
         yield Unit(span, [pair], languages, (), partial(_corrected, keys[layout.target]))
+
+
+def _layout(keys: Row, request: Request, first: Layout | None) -> Layout | None:
+    """None for other languages than those asked for. The first object sets the direction."""
+    found = _languages(keys.cells)
+    if len(found) >= 2:
+        if not all(best_matches(tag, found) for tag in request.wanted if tag):
+            return None
+        if first and all(tag in found for tag in first.languages):
+            request = request._replace(wanted=first.languages)
+    if not (layout := named_layout(keys, request)):
+        cause = f'no "source" and "target", nor two languages, in {", ".join(keys.cells)[:200]!r}'
+        raise InputError.at(request.name, keys.line, cause)
+    return layout
+
+
+def _languages(keys: Iterable[str]) -> list[str]:
+    return [tag for tag in map(language_named, keys) if tag]
 
 
 def _parse(line: str, name: str, number: int) -> dict[str, Any]:

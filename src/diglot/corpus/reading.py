@@ -11,6 +11,7 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
 from diglot.core.progress import log
 from diglot.corpus.formats import Contents, files_in
+from diglot.corpus.languages import is_undetermined
 from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
 from diglot.corpus.plain import read_parallel
 from diglot.corpus.selection import Selection
@@ -48,6 +49,12 @@ class Corpus:
         """Another file, read with this corpus's languages and encoding."""
         source, target = self._languages
         return read_corpus(path, source_lang=source, target_lang=target, encoding=self._encoding)
+
+    def _matching(self, languages: Languages) -> "Corpus":
+        """The same files, read in these languages where none was asked for."""
+        known = (None if is_undetermined(tag) else tag for tag in languages)
+        wanted = (own or tag for own, tag in zip(self._languages, known, strict=True))
+        return Corpus(self._paths, self._parallel, Languages(*wanted), self._encoding)
 
     def _batches(self) -> Iterator[Batch]:
         if self._parallel:

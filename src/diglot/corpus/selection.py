@@ -8,7 +8,7 @@ from itertools import chain, islice
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name, format_suffix
 from diglot.corpus.formats import Contents, open_contents
-from diglot.corpus.languages import is_undetermined, normal_tag, primary_language
+from diglot.corpus.languages import is_undetermined, normal_tag, primary_language, written_language
 from diglot.corpus.pairs import Languages
 from diglot.corpus.units import OTHER_LANGUAGES, Request, Unit
 
@@ -73,7 +73,7 @@ class Selection:
 
     def _refuse_mix(self, rest: Iterator[Unit], index: int) -> None:
         for side, taken in zip(("source", "target"), self._taken, strict=True):
-            if len(set(map(primary_language, taken))) < 2:
+            if len(set(map(written_language, taken))) < 2:
                 continue
             with suppress(InputError):  # it only looks ahead, to list all that can be chosen
                 later = (self._open(file).units for file in self._files[index + 1 :])
@@ -102,4 +102,5 @@ def _fits(tag: str, wanted: str, any_region: bool) -> bool:
         return True
     parts, wanted_parts = set(tag.split("-")[1:]), set(wanted.split("-")[1:])
     same_region = parts <= wanted_parts or wanted_parts <= parts
-    return primary_language(tag) == primary_language(wanted) and (same_region or any_region)
+    language = written_language if parts and wanted_parts else primary_language
+    return language(tag) == language(wanted) and (same_region or any_region)

@@ -1,31 +1,24 @@
 """Segment pairs from a table: which row is the header, and which two columns are meant."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from itertools import dropwhile, islice, pairwise, tee
 from typing import NamedTuple
 
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
-from diglot.corpus.languages import best_matches, language_named
+from diglot.corpus.headings import filled, named_columns, names_columns, names_sides
+from diglot.corpus.languages import language_named
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.tables import HEADER_ROWS, Dialect, Row, column_names, pick_cells, rows_under
 from diglot.corpus.units import EMPTY_ROW, Corrections, Request, Unit, check_length
 
-_SOURCE_NAMES = {
-    "source",
-    "src",
-    "source text",
-    "source segment",
-    "source string",
-    "source phrase",
-    "original",
-    "msgid",
-}
-_TARGET_NAMES = {"target", "tgt", "trg", "target text", "target segment", "translation", "msgstr"}
-_ROW_NUMBER_NAMES = {"id", "no", "nr"}  # also the codes of three languages
 _UNIT_NAMES = {"unit", "id", "key", "identifier"}
 _CONTEXT_NAMES = {"context", "msgctxt"}
+_LANGUAGE_NAMES = (
+    {"source lang", "source language", "source locale", "src lang"},
+    {"target lang", "target language", "target locale", "tgt lang", "trg lang"},
+)
 _TITLE_ROWS = 5
 
 
@@ -39,6 +32,17 @@ class Layout(NamedTuple):
     unit: int | None = None
     context: int | None = None
     title_lines: int = 0  # above a table with no header
+    language_columns: Sequence[int | None] = (None, None)
+
+    def languages_of(self, cells: Sequence[object]) -> Languages:
+        if self.language_columns == (None, None):
+            return self.languages
+        own = (cells[c] if c is not None and c < len(cells) else "" for c in self.language_columns)
+        names = (name.strip() if isinstance(name, str) else "" for name in own)
+        tags = (
+            name if len(name) < 3 or "-" in name else language_named(name) or name for name in names
+        )
+        return Languages(*(tag or usual for tag, usual in zip(tags, self.languages, strict=True)))
 
     def body(self, rows: Iterable[Row], request: Request) -> Iterable[Row]:
         if self.title_lines:
@@ -75,7 +79,7 @@ def read_tabular(dialect: Dialect, rows: Iterator[Row], request: Request) -> Ite
         if not row.is_blank:
             corrected = partial(_corrected, dialect, row, layout.target)
             check_length(pair := layout.pair(row, request.name))
-            yield Unit(span, [pair], layout.languages, (), corrected)
+            yield Unit(span, [pair], layout.languages_of(row.cells), (), corrected)
         elif layout.header:
             yield Unit(span, (), skipped=[EMPTY_ROW])
         else:
@@ -107,7 +111,7 @@ def find_layout(top: list[Row], request: Request) -> Layout | None:
 def _title_lines(top: list[Row], first_full: Row) -> int:
     """What stands above the first full row is a title if it has no separator, or a gap follows."""
     above = [row for row in top if row.line < first_full.line]
-    if not 0 < len(above) <= _TITLE_ROWS or any(len(_filled(row)) > 1 for row in above):
+    if not 0 < len(above) <= _TITLE_ROWS or any(len(filled(row)) > 1 for row in above):
         return 0
     is_title = _is_apart(above[-1], first_full) or all(len(row.cells) == 1 for row in above)
     return first_full.line - 1 if is_title else 0
@@ -119,95 +123,38 @@ def _is_apart(upper: Row, lower: Row) -> bool:
 
 def named_layout(header: Row, request: Request) -> Layout | None:
     """The columns that a row names, or None if it is no header."""
-    columns, languages = _named_columns(header, request.name, request.wanted)
+    columns, languages = named_columns(header, request.name, request.wanted)
     if not columns:
         return None
     others = [(c, name) for c, name in enumerate(column_names(header)) if c not in columns]
-    unit, context = (
-        next((column for column, name in others if name in known), None)
-        for known in (_UNIT_NAMES, _CONTEXT_NAMES)
+    unit, context, source, target = (
+        next((column for column, name in others if name.replace("_", " ") in known), None)
+        for known in (_UNIT_NAMES, _CONTEXT_NAMES, *_LANGUAGE_NAMES)
     )
-    return Layout(columns[0], columns[1], header, languages, unit, context)
+    return Layout(columns[0], columns[1], header, languages, unit, context, 0, (source, target))
 
 
 def has_header(top: list[Row]) -> bool:
-    return bool(top) and _names_columns(_header_candidate(top))
-
-
-def _filled(row: Row) -> list[int]:
-    return [column for column, cell in enumerate(row.cells) if cell.strip()]
+    return bool(top) and names_columns(_header_candidate(top))
 
 
 def _header_candidate(top: list[Row]) -> Row:
     """The first row that names its columns or, failing that, the first full row."""
-    full = max(top, key=lambda row: len(_filled(row)))
-    headers = [row for row in top if row.line <= full.line and _names_columns(row)]
+    full = max(top, key=lambda row: len(filled(row)))
+    headers = [row for row in top if row.line <= full.line and names_columns(row)]
     # A title with a comma in it can look like a full row, but "it" and "es" can be a pair.
     headers += [
         row
-        for upper, row in pairwise(top[: _TITLE_ROWS + 1])
-        if _names_sides(row) or (_is_apart(upper, row) and _names_columns(row))
+        for above, (upper, row) in enumerate(pairwise(top[: _TITLE_ROWS + 1]), 1)
+        if (_is_apart(upper, row) and names_columns(row))
+        or (names_sides(row) and sum(filled(r) == filled(row) for r in top[:above]) < 2)
     ]
     return headers[0] if headers else full
 
 
-def _names_sides(row: Row) -> bool:
-    roles = set(map(_role, column_names(row)))
-    return bool(roles & _SOURCE_NAMES and roles & _TARGET_NAMES)
-
-
-def _names_columns(row: Row) -> bool:
-    return _names_sides(row) or len(set(map(language_named, column_names(row))) - {None}) >= 2
-
-
-def _role(heading: str) -> str:
-    """A heading without its decoration: source_text (en) is "source text"."""
-    return heading.partition("(")[0].replace("_", " ").strip()
-
-
-def _named_columns(header: Row, name: str, wanted: Languages) -> tuple[list[int], Languages]:
-    """The source and the target column, or none if the row is no header."""
-    names = column_names(header)
-    sides = [
-        [column for column, heading in enumerate(names) if _role(heading) in known]
-        for known in (_SOURCE_NAMES, _TARGET_NAMES)
-    ]
-    if all(sides):
-        if len(sides[0] + sides[1]) > 2:
-            found = ", ".join(names[column] for column in sides[0] + sides[1])
-            raise InputError.at(
-                name, header.line, f"which two of {found} are meant? Rename the rest"
-            )
-        source, target = sides[0] + sides[1]
-        noted = (names[column].partition("(")[2].removesuffix(")") for column in (source, target))
-        return [source, target], Languages(*(language_named(n) if n else None for n in noted))
-
-    tags = {column: tag for column, heading in enumerate(names) if (tag := language_named(heading))}
-    certain = {column: tag for column, tag in tags.items() if tag not in _ROW_NUMBER_NAMES}
-    if len(certain) >= 2 and not set(wanted) & _ROW_NUMBER_NAMES:
-        tags = certain
-    if len(set(tags.values())) < 2:
-        return [], Languages()
-    source, target = _language_columns(tags, wanted, name, header.line)
-    return [source, target], Languages(tags[source], tags[target])
-
-
-def _language_columns(tags: dict[int, str], wanted: Languages, name: str, line: int) -> list[int]:
-    choices = [
-        [c for c in tags if not tag or tags[c] in best_matches(tag, tags.values())]
-        for tag in wanted
-    ]
-    options = [[s, t] for s in choices[0] for t in choices[1] if s != t]
-    if len(options) == 1 or (options and len(tags) == 2):
-        return options[0]
-    found = ", ".join(tags.values())
-    cause = f"the languages are {found}; choose two of them with --source-lang and --target-lang"
-    raise InputError.at(name, line, cause)
-
-
 def _unnamed_columns(top: list[Row], first_full: Row, name: str) -> list[int]:
-    columns = _filled(first_full)
-    if len(columns) > 2 and 2 * sum(len(_filled(row)) > 2 for row in top) > len(top):
+    columns = filled(first_full)
+    if len(columns) > 2 and 2 * sum(len(filled(row)) > 2 for row in top) > len(top):
         cause = f"{len(columns)} columns and no header; name two of them source and target"
         raise InputError.at(name, first_full.line, cause)
     return columns if len(columns) == 2 else [0, 1]

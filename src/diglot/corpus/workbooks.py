@@ -76,7 +76,12 @@ def read_xlsx(path: PathLike, request: Request) -> Iterator[Unit]:
             if len(chosen) > 1:
                 pair = replace(pair, unit=f"{title}!{pair.unit or row.line}")
             span = range(row.line, row.line + 1)
-            yield Unit(span, [pair], layout.languages, target_cells=(title, layout.target + 1))
+            yield Unit(
+                span,
+                [pair],
+                layout.languages_of(row.cells),
+                target_cells=(title, layout.target + 1),
+            )
 
 
 def xlsx_part(path: PathLike, changes: Changes) -> bytes:

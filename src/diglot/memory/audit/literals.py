@@ -20,6 +20,9 @@ _LONE_TAGS = {"br", "hr", "img", "li", "p"}
 _FORMATTING = re.compile(r"^%(?:\d+\$)?q?[-+#0]*\d*(?:\.\d+)?q?(?=[A-Za-z@])")
 _SHELL_BRACES = re.compile(r"^\$\{([A-Z_]+)\}$")  # ${HOME} is $HOME
 _DATE_PART = re.compile(r"%[-_0]?[YyBbHIM]")
+_PRINTF = re.compile(r"%q?[-+#0]*\d*(?:\.\d+)?[hlz]*[dfisux]")
+_ICU_CHOICE = re.compile(r",\s*(?:plural|select|selectordinal)\s*,")
+_ICU_SELECTOR = re.compile(r"(?:\}|(?:plural|select|selectordinal)\s*,)\s*=?\w+\s*$")
 _SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
 _COUNT_OF_ONE = re.compile(r"%[diu](?: [a-z]*[a-rt-z]){2,3}")  # "%d file found", with no plural
 _WORD_IN_BRACES = re.compile(r"\W*\{[^\W\d_]+\}\W*")
@@ -45,13 +48,45 @@ def literal_doubts(pairs: Sequence[Pair]) -> Doubts:
             source, target = _literals(pair.source, pair), _literals(pair.target, pair)
             for kind, ours in source.items():
                 lost, new = _without(ours, target[kind]), _without(target[kind], ours)
-                if (lost or new) and (reason := _JUDGES[kind](pair, lost, new)):
+                if ((lost or new) and (reason := _JUDGES[kind](pair, lost, new))) or (
+                    not (lost or new) and (reason := _disorder(kind, ours, target[kind]))
+                ):
                     yield index, reason
+
+
+def _disorder(kind: str, source: list[_Literal], target: list[_Literal]) -> Reason | None:
+    """Both sides have the same literals, and their order may still break the program."""
+    if len(source) < 2 or kind == "numbers":
+        return None
+    if kind == "tags":
+        message = "the target's tags are not nested"
+        is_broken = _is_nested(source) and not _is_nested(target)
+    else:
+        message = "placeholders of different types change places, and are not numbered"
+        ours, theirs = (
+            [one.key for one in side if _PRINTF.fullmatch(one.text)] for side in (source, target)
+        )
+        is_broken = ours != theirs and sorted(ours) == sorted(theirs)
+    if not is_broken:
+        return None
+    return Reason(
+        kind, message, 0.7, *(tuple(one.span for one in side) for side in (source, target))
+    )
+
+
+def _is_nested(tags: list[_Literal]) -> bool:
+    closed, open_ = {tag.key[2:] for tag in tags if tag.key[1] == "/"}, []
+    for tag in tags:
+        if tag.key[1:] in closed:
+            open_.append(tag.key[1:])
+        elif tag.key[1] == "/" and (not open_ or open_.pop() != tag.key[2:]):
+            return False
+    return True
 
 
 def _literals(text: str, pair: Pair) -> dict[str, list[_Literal]]:
     found: dict[str, list[_Literal]] = {kind: [] for kind in _JUDGES}
-    end = 0
+    end, has_choice = 0, _ICU_CHOICE.search(text)
     for match in [*PLACEHOLDER.finditer(text), None]:
         for number in _NUMBER.finditer(text, end, match.start() if match else len(text)):
             key = ".".join(_digit_runs(_THOUSANDS.sub("", number[0])))
@@ -62,6 +97,8 @@ def _literals(text: str, pair: Pair) -> dict[str, list[_Literal]]:
         if tag := _TAG_NAME.match(literal):
             if _is_markup(literal, tag[1], pair):
                 found["tags"].append(_Literal(tag[0].lower(), literal, match.span()))
+        elif has_choice and _ICU_SELECTOR.search(text, max(match.start() - 60, 0), match.start()):
+            continue  # the one word of a branch, as in "other {They}"
         elif literal != "%%" and literal[0] != "&":
             key = _FORMATTING.sub("%", literal).replace(" ", "").replace("%i", "%d")
             key = _SHELL_BRACES.sub(r"$\1", key)

@@ -9,6 +9,7 @@ import numpy as np
 from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.model import Training
 from diglot.align.similarity import Guidance
+from diglot.align.words import WHOLE, Forms
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
@@ -35,6 +36,7 @@ PART_TOKENS = 2_000_000  # checked at a time, of both sides
 _PAIR_TOKENS = 4  # what a pair weighs in a part, besides its own
 _TOKEN_BYTES, _PAIR_BYTES = 330, 64  # of memory: for a token of a part, and a pair of the corpus
 _SMALL_MEMORY = 500
+_ENOUGH_WORDS = 100
 
 
 def audit(
@@ -66,7 +68,8 @@ def audit(
     """
     rate = _checked_rate(trusted is not None, false_alarms, threshold)
     check_quality_model(quality)
-    terms = None if glossary is None else TermList(_listed(glossary))
+    if model is not None and not isinstance(model, TranslationModel):
+        raise InputError("expected a model; to read one, pass TranslationModel.load(path)")
     known_good = [p for p in _listed(trusted or ()) if p.source.strip() and p.target.strip()]
     if rate and len(known_good) < (needed := math.ceil(1 / rate) - 1):
         raise InputError(
@@ -81,6 +84,11 @@ def audit(
         bitext = read_bitext(pairs, True, place, keep_text=True, more=known_good)
         audited = len(bitext) - len(known_good)
         _check_size(bitext, audited, is_trained_on=model is None)
+        if isinstance(glossary, Corpus):
+            glossary = glossary._matching(next(bitext.batches()).languages)
+        terms = None if glossary is None else TermList(_listed(glossary))
+        if model:
+            _check_fit(bitext, model)
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext)
@@ -125,12 +133,21 @@ def own_copies(bitext: Bitext) -> Int64s:
     return occurrences(hashes, np.sort(hashes))
 
 
+def _check_fit(bitext: Bitext, model: TranslationModel) -> None:
+    for name, side, words in zip(
+        ("source", "target"), bitext.sides, model._alignment.words, strict=True
+    ):
+        is_new = words.level(WHOLE).frequencies[Forms(words, side.vocabulary).ids(WHOLE)] == 0
+        if len(is_new) >= _ENOUGH_WORDS and np.average(is_new, weights=side.frequencies) > 0.5:
+            log.warning(f"The model never saw most words of the {name}; is it for this language?")
+
+
 def _check_size(bitext: Bitext, audited: int, is_trained_on: bool) -> None:
     if bitext.empty_pairs >= audited:
         raise InputError(f"{bitext.name}: no pair has both a source and a target")
     if is_trained_on and audited < _SMALL_MEMORY:
         log.warning(
-            f"{counted(audited, 'pair')} teach little about which words translate which; "
+            f"With {counted(audited, 'pair')}, little is known of which words translate which; "
             "a model of a larger memory (--model) finds more wrong targets"
         )
 
