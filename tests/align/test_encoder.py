@@ -62,6 +62,7 @@ def test_it_helps_a_saved_model_with_words_that_it_never_saw(cli, encoder, tmp_p
     assert parse_pharaoh(out.out) == links
     aligner = diglot.Aligner.load(tmp_path / "model")
     assert [one.links for one in aligner.align(pairs, encoder=encoder)] == links
+    assert aligner.align_pair(*pairs[0], encoder=encoder).links == links[0]
     assert [one.links for one in aligner.stream(pairs, encoder=encoder)] == links
 
 

@@ -166,3 +166,28 @@ def test_without_the_extra_the_message_says_how_to_install_it(folder):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 2
     assert 'pip install ".[neural]"' in done.stderr
+
+
+def test_json_never_replaces_an_input(refusal, folder):
+    for command, systems in (("score", "mt"), ("compare", "mt ref")):
+        line = f"quality {command} -m model -s src -t {systems} --to_json mt"
+        assert "never written over" in refusal(*line.split())
+
+
+def test_a_few_segments_get_no_verdict(quality):
+    for name in ("src", "mt", "ref"):
+        Path(name).write_text("".join(Path(name).read_text().splitlines(True)[:3]))
+    assert "too few segments" in quality("compare -m model -s src -t mt ref").out
+
+
+def test_ratings_on_another_scale_draw_a_warning(quality, folder, test_rows):
+    write_table(folder / "100.csv", [row | {"score": 60 + 20 * row["score"]} for row in test_rows])
+    assert "one scale" in quality("calibrate 100.csv -m model -o out").err
+    assert "one scale" not in quality("calibrate rated.csv -m model -o out").err
+
+
+def test_an_audit_counts_the_models_memory_and_names_its_languages(cli, refusal, folder):
+    line = "audit -s src -t mt --quality-model model -o a.jsonl".split()
+    assert "400 MB" in refusal(*line, "--memory", "400M")
+    Path("pairs.csv").write_text("en,fr\nuno dos,one two\n")
+    assert "en-fr" in cli("audit", "pairs.csv", *line[5:]).err

@@ -145,8 +145,8 @@ class Aligner:
         bitext = guidance.for_all(read_bitext(pairs, tokenize, place, keep_text=True))
         return alignments_of(bitext, self._model.decode(bitext, wanted))
 
-    def align_pair(self, source: str, target: str) -> Alignment:
-        return self.align([(source, target)], threads=1)[0]
+    def align_pair(self, source: str, target: str, *, encoder: str | None = None) -> Alignment:
+        return self.align([(source, target)], encoder=encoder, threads=1)[0]
 
     def translations(
         self, word: str | None, k: int | None = 10, *, direction: OneWay | None = None

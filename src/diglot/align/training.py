@@ -227,7 +227,8 @@ class Trainer:
         of_unigrams = float((seen * np.log(unigram(self._words[1 - way]))).sum())
         likelihood = ratio_likelihood / ONE + of_unigrams
         self.rounds.append(Round(model, DIRECTIONS[way], number, likelihood, tokens))
+        measure = "log-score with the encoder" if self._guide else "log-likelihood"
         log.info(
-            f"{model} round {number}, {DIRECTIONS[way]}: log-likelihood {likelihood:,.1f} "
+            f"{model} round {number}, {DIRECTIONS[way]}: {measure} {likelihood:,.1f} "
             f"({likelihood / max(tokens, 1):.4f} a token, over {tokens:,})"
         )

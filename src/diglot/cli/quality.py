@@ -13,7 +13,7 @@ from diglot.cli import quality_options as options
 from diglot.cli import quality_reports as reports
 from diglot.cli.options import AsJson, Threads
 from diglot.core.errors import InputError
-from diglot.core.files import display_name, open_output, read_lines
+from diglot.core.files import check_not_among, display_name, open_output, read_lines
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ def score(
     threads: Threads = None,
 ) -> None:
     """Score each segment and each system, with intervals."""
-    _check_output(to_json)
+    _check_output(to_json, source, *translations, *(references or ()))
     sources, systems, reference_sets = _read_texts(source, translations, references)
     loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
     scored = loaded.compare(
@@ -96,7 +96,7 @@ def compare(
     threads: Threads = None,
 ) -> None:
     """Tell which system is better, by a paired bootstrap."""
-    _check_output(to_json)
+    _check_output(to_json, source, *translations, *(references or ()))
     sources, systems, reference_sets = _read_texts(source, translations, references)
     if len(systems) < 2:
         raise InputError("a comparison needs two or more systems, as in -t first.txt second.txt")
@@ -263,11 +263,12 @@ def evaluate(
         evaluation.plot(plot)
 
 
-def _check_output(output: str | Path | None) -> None:
+def _check_output(output: str | Path | None, *inputs: str) -> None:
     """Find a wrong output path before the work rather than after it."""
     if output and output != "-" and (Path(output).is_dir() or not Path(output).parent.is_dir()):
         cause = "it is a folder" if Path(output).is_dir() else "its folder does not exist"
         raise InputError(f"{output}: cannot be written: {cause}")
+    check_not_among(inputs, output or "-")
 
 
 def _read_texts(
@@ -275,6 +276,8 @@ def _read_texts(
 ) -> tuple[list[str], dict[str, list[str]], list[list[str]]]:
     if [source, *translations, *(references or [])].count("-") > 1:
         raise InputError("only one of the files can be standard input")
+    if len(set(translations)) < len(translations):
+        log.warning("A file that is given twice as a translation is scored once.")
     sources = list(read_lines(source))
     if not sources:
         raise InputError(f"{display_name(source)}: the file is empty")

@@ -5,7 +5,7 @@ What has been downloaded is used without asking the network again.
 
 import json
 import platform
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.progress import log
 
 PRECISIONS = ("float32", "bfloat16", "int8")
+_TORCH_BYTES = 500_000_000
 
 _MKLDNN: Any = torch.backends.mkldnn
 _ONEDNN = _MKLDNN.is_available() and platform.machine() in ("x86_64", "AMD64")
@@ -171,6 +172,10 @@ class _Linear(nn.Linear):
 def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
     scale = torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-12) / 127
     return (rows * scale.reciprocal()).round_().to(torch.int8), scale
+
+
+def memory_of(encoders: Iterable[Encoder]) -> int:
+    return _TORCH_BYTES + sum(weights.nbytes for one in encoders for weights in one.parameters())
 
 
 def choose_device(name: str | None = None) -> torch.device:

@@ -7,7 +7,7 @@ import os
 import secrets
 import sys
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import IO, TypeAlias, cast
@@ -103,6 +103,16 @@ def _without_marks(block: str, first: bool) -> str:
 def draft_beside(target: Path) -> Path:
     """An unused hidden name in the target's folder, from which a rename is atomic."""
     return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
+
+
+def check_not_among(inputs: Iterable[PathLike], output: PathLike) -> None:
+    files = (Path(file) for file in inputs if os.fspath(file) != "-" and Path(file).exists())
+    if (
+        os.fspath(output) != "-"
+        and Path(output).exists()
+        and any(map(Path(output).samefile, files))
+    ):
+        raise InputError(f"{output}: this is part of the input, which is never written over")
 
 
 @contextmanager

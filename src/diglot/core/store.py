@@ -153,7 +153,9 @@ def _move_into_place(draft: Path, target: Path) -> None:
 
 
 def _damaged(folder: Path, cause: str) -> ModelError:
-    return ModelError(f"{folder}: the model is damaged ({cause}); restore it or train it again")
+    return ModelError(
+        f"{folder}: the model is damaged ({cause}); restore it, or delete it and train again"
+    )
 
 
 def _read_manifest(folder: Path) -> dict[str, Any]:

@@ -9,17 +9,16 @@ import numpy as np
 import torch
 
 from diglot.core.arrays import Float32s
-from diglot.core.encoders import choose_device, load_encoder
+from diglot.core.encoders import choose_device, load_encoder, memory_of
 
 _DEPTH_SHARE = 1 / 2  # higher layers take longer, and align no better
 _WINDOW = 256  # pieces of words; longer sentences are read in windows that overlap
-_TORCH_BYTES = 500_000_000
 
 
 class WordEncoder:
     def __init__(self, name: str) -> None:
         encoder = self._encoder = load_encoder(name)
-        self.size = _TORCH_BYTES + sum(weights.nbytes for weights in encoder.parameters())
+        self.size = memory_of([encoder])
         encoder.keep_layers(max(round(encoder.depth * _DEPTH_SHARE), 1))
         encoder.to(choose_device())
         encoder.tokenizer.no_truncation()

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, draft_beside
+from diglot.core.files import PathLike, check_not_among, draft_beside
 from diglot.corpus.formats import files_in
 from diglot.corpus.reading import Corpus
 
@@ -22,8 +22,7 @@ def check_not_input(corpus: Corpus, *outputs: PathLike) -> None:
     ]
     places = [Path(output).resolve() for output in outputs]
     for output, place in zip(outputs, places, strict=True):
-        if os.fspath(output) != "-" and place.exists() and any(map(place.samefile, inputs)):
-            raise InputError(f"{output}: this is part of the input, which is never written over")
+        check_not_among(inputs, output)
         if sum(other.is_relative_to(place) for other in places) > 1:
             raise InputError(f"{output}: each output needs a place of its own")
 

@@ -33,7 +33,7 @@ def read_splits(
     if validation is not None:
         return train, read_labelled(validation, **needs)
     train, held_out = train.split(_VALIDATION_SHARE)
-    log.info(f"No validation data was given, so {counted(len(held_out), 'row')} are held out.")
+    log.info(f"No validation data was given, so holding out {counted(len(held_out), 'row')}.")
     return train, held_out
 
 

@@ -14,6 +14,10 @@ _PARTICLES = frozenset(
     """al bin da das de degli del della den der di do dos du el ibn la le of ten ter van von y
     zu""".split()
 )
+_NO_NAMES = frozenset(  # they give away an English sentence or command in title case or capitals
+    """all are be been cannot click could delete does has have is not please save select should
+    that this was were would you your""".split()
+)
 _CODE = re.compile(  # addresses, paths, options, identifiers, and numbers with their units
     r"""(?<!\S) (?: \d[\d.,]{0,30}\s[a-zµ]{1,3}(?:/\w{1,3})?[.,]?$ | --?\w\S*+
                   | (?=[!-~]{0,200}(?:[@_\\]|\w\.\w|(?<!\w)/\w))[!-~]++ )""",
@@ -58,7 +62,8 @@ def _ordinary_words(tokens: list[str]) -> list[str]:
     """The words outside names. A name is a short run of capitalised words and particles."""
 
     def fits_a_name(token: str) -> bool:
-        return _is_word(token) and (token != token.lower() or token in _PARTICLES)
+        is_capitalised = token != token.lower() and token.lower() not in _NO_NAMES
+        return _is_word(token) and (is_capitalised or token in _PARTICLES)
 
     ordinary = []
     for fits, group in groupby(tokens, fits_a_name):

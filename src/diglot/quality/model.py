@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from diglot import __version__
-from diglot.core.encoders import PRECISIONS, choose_device, load_encoder
+from diglot.core.encoders import PRECISIONS, choose_device, load_encoder, memory_of
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import counted, log
@@ -305,6 +305,12 @@ class QualityModel:
             log.warning(f"The model was calibrated on too few rows to promise the level {level:g}.")
         return calibration
 
+    @property
+    def _size(self) -> int:
+        """The memory that scoring takes."""
+        parts = [*self._network.members, *filter(None, [self._network.dup])]
+        return memory_of({part.encoder for part in parts})
+
     def _judge(self, rows: Labelled, passes: Passes) -> Judged:
         groups = [[segment] for segment in rows.segments]
         return scoring.judge(self._network, self._record, groups, passes, cached=True)
@@ -312,6 +318,11 @@ class QualityModel:
     def _calibrated(self, rows: Labelled, method: str, passes: Passes) -> Self:
         moments, _, scripts = self._judge(rows, passes)
         errors = rows.scores if fitting.has_errors(rows) else rows.scores - moments.score
+        if not fitting.has_errors(rows) and abs(errors.mean()) > 2 * errors.std():
+            log.warning(
+                f"The ratings average {rows.scores.mean():.3g} and the model's scores "
+                f"{moments.score.mean():.3g}. Are they on one scale? Calibration moves no score."
+            )
         calibration = Calibration.fit(errors, moments.sigma, rows.pairs, scripts, method)
         log.info(f"Calibrated on {counted(len(rows), 'row')}.")
         if len(rows) < MIN_PAIR_ROWS:

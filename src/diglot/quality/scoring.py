@@ -121,7 +121,7 @@ def report_flags(name: str, flags: Sequence[tuple[str, ...]]) -> None:
     for flag, count in Counter(flag for row in flags for flag in row).items():
         first = next(number for number, row in enumerate(flags, 1) if flag in row)
         share = f"{count:,} of {counted(len(flags), 'segment')}"
-        log.warning(f"{name}: {share} {_EXPLANATIONS[flag]} (the first is number {first:,}).")
+        log.warning(f"{name}: {share} {_EXPLANATIONS[flag]} (the first is on line {first:,}).")
 
 
 def summarise(

@@ -153,9 +153,10 @@ class Codec:
 
     def _log_summary(self, removed: Mapping[str, Removal]) -> None:
         merges, kept = len(self._encoder.merges.pairs), len(self._encoder.finder.kept)
+        size = np.count_nonzero(self._counts) or len(self._counts)  # codes alone have no counts
         log.info(
             f"{'LOSSY' if self.lossy else 'Lossless'} codec: a vocabulary of "
-            f"{np.count_nonzero(self._counts):,}, from {counted(merges, 'merge')} and "
+            f"{size:,}, from {counted(merges, 'merge')} and "
             f"{counted(kept, 'word')} kept whole. Markers and bytes are {FIRST_ENTRY} more."
         )
         for step, removal in removed.items():

@@ -120,7 +120,7 @@ class Decoder:
             return "is a marker that this codec never writes; was another codec used to encode?"
         if not self._settings.bpe and is_uniform(text := unescape(token), self._alphabet):
             return _Meaning(text)
-        return "is not a token of this codec"
+        return "is not a token of this codec" + ("; ids need --ids" if token.isdigit() else "")
 
     def _read(
         self, tokens: list[str], ids: Array, refusal: Callable[[int, str], InputError]

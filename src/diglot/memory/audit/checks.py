@@ -10,7 +10,7 @@ import numpy as np
 
 from diglot.align.bitext import Bitext
 from diglot.core.arrays import Int64s
-from diglot.corpus.pairs import Pair
+from diglot.corpus.pairs import Languages, Pair
 from diglot.lm.ngrams import Ngrams
 from diglot.memory.audit.background import Background
 from diglot.memory.audit.consistency import Consistency
@@ -46,6 +46,7 @@ class Knowledge:
     consistency: Consistency
     glossary: TermList | None
     quality: "QualityModel | None"
+    languages: Languages
 
 
 class CheckedPart:
@@ -60,7 +61,7 @@ class CheckedPart:
         fluency = fluency_of(source, None, threads), fluency_of(target, known.language, threads)
         self._chances = verdict_chances(pair_features(self.sides, fluency))
         self._doubts = meaning_risks(self._chances) * (source.lengths > 0)
-        self._scores = quality_scores(known.quality, pairs)
+        self._scores = quality_scores(known.quality, pairs, known.languages)
         self._reasons: dict[int, list[Reason]] = defaultdict(list)
         copied, right = copied_tokens(source, target), 1 - self._doubts
         for index, reason in chain(

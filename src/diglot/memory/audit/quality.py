@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from diglot.core.errors import InputError
-from diglot.corpus.pairs import Pair
+from diglot.corpus.languages import language_named, primary_language
+from diglot.corpus.pairs import Languages, Pair
 from diglot.memory.audit.reasons import Doubts, Reason
 
 if TYPE_CHECKING:
@@ -20,12 +21,14 @@ def check_quality_model(model: "QualityModel | None") -> None:
 
 
 def quality_scores(
-    model: "QualityModel | None", pairs: Sequence[Pair]
+    model: "QualityModel | None", pairs: Sequence[Pair], languages: Languages
 ) -> Sequence["SegmentScore | None"]:
     if model is None:
         return [None] * len(pairs)
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
-    return model.score(sources, targets, threshold=_POOR).segments
+    source, target = (language_named(primary_language(tag or "")) for tag in languages)
+    scored = model.score(sources, targets, threshold=_POOR, source_lang=source, target_lang=target)
+    return scored.segments
 
 
 def quality_doubts(scores: Sequence["SegmentScore | None"]) -> Doubts:

@@ -84,14 +84,15 @@ def audit(
         bitext = read_bitext(pairs, True, place, keep_text=True, more=known_good)
         audited = len(bitext) - len(known_good)
         _check_size(bitext, audited, is_trained_on=model is None)
+        languages = next(bitext.batches()).languages
         if isinstance(glossary, Corpus):
-            glossary = glossary._matching(next(bitext.batches()).languages)
+            glossary = glossary._matching(languages)
         terms = None if glossary is None else TermList(_listed(glossary))
         if model:
             _check_fit(bitext, model)
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
-        size = bitext.working_bytes + _PAIR_BYTES * len(bitext)
+        size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
         size += _TOKEN_BYTES * _weight(bitext) // len(parts)
         place.require(size, f"auditing {bitext.name}")
         with quietly():
@@ -100,7 +101,9 @@ def audit(
         place.require(size + alignment.size // 2, f"auditing {bitext.name}", advice)
         copies = model._training_copies(bitext.batches()) if model else own_copies(bitext)
         language, consistency = model._ngrams if model else None, Consistency(bitext)
-        known = Knowledge(Background(alignment), language, copies, consistency, terms, quality)
+        known = Knowledge(
+            Background(alignment), language, copies, consistency, terms, quality, languages
+        )
 
         findings, remaining = Findings(place.stash(0.05)), bitext.pairs()
         threshold = THRESHOLD if threshold is None else threshold
