@@ -205,9 +205,9 @@ def test_trusted_pairs_hold_the_rate_of_false_alarms():
 
 def test_a_quality_score_counts(tmp_path):
     class Judge:
-        needs_reference = False
+        needs_reference, _size = False, 0
 
-        def score(self, sources, targets, threshold):
+        def score(self, sources, targets, threshold, **languages):
             segments = [
                 SegmentScore(score=s, low=s - 1, high=s + 1, chance_below=c)
                 for s, c in ((0.5, 0.01), (-2, 0.95))

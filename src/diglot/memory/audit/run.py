@@ -83,18 +83,24 @@ def audit(
         # Trusted pairs go through all that the others go through, or their risks would not compare.
         bitext = read_bitext(pairs, True, place, keep_text=True, more=known_good)
         audited = len(bitext) - len(known_good)
-        _check_size(bitext, audited, is_trained_on=model is None)
+        if bitext.empty_pairs >= audited:
+            raise InputError(f"{bitext.name}: no pair has both a source and a target")
         languages = next(bitext.batches()).languages
         if isinstance(glossary, Corpus):
             glossary = glossary._matching(languages)
         terms = None if glossary is None else TermList(_listed(glossary))
-        if model:
-            _check_fit(bitext, model)
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
         size += _TOKEN_BYTES * _weight(bitext) // len(parts)
         place.require(size, f"auditing {bitext.name}")
+        if model:
+            _check_fit(bitext, model)
+        elif audited < _SMALL_MEMORY:
+            log.warning(
+                f"With {counted(audited, 'pair')}, little is known of which words translate which; "
+                "a model of a larger memory (--model) finds more wrong targets"
+            )
         with quietly():
             alignment = model._alignment if model else training.run(bitext)
         advice = "train a smaller model with --prune"
@@ -143,16 +149,6 @@ def _check_fit(bitext: Bitext, model: TranslationModel) -> None:
         is_new = words.level(WHOLE).frequencies[Forms(words, side.vocabulary).ids(WHOLE)] == 0
         if len(is_new) >= _ENOUGH_WORDS and np.average(is_new, weights=side.frequencies) > 0.5:
             log.warning(f"The model never saw most words of the {name}; is it for this language?")
-
-
-def _check_size(bitext: Bitext, audited: int, is_trained_on: bool) -> None:
-    if bitext.empty_pairs >= audited:
-        raise InputError(f"{bitext.name}: no pair has both a source and a target")
-    if is_trained_on and audited < _SMALL_MEMORY:
-        log.warning(
-            f"With {counted(audited, 'pair')}, little is known of which words translate which; "
-            "a model of a larger memory (--model) finds more wrong targets"
-        )
 
 
 def _weight(bitext: Bitext) -> int:
