@@ -270,3 +270,15 @@ def test_the_command_refuses_bad_input(refusal, tmp_path):
     assert "out.doc" in refusal("tags", path, "-o", tmp_path / "out.doc")
     assert "nowhere" in refusal("tags", path, "--model", tmp_path / "nowhere")
     assert "no translated pairs" in refusal("tags", "-")
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        ("{g, select, male {He} other {They}} left", "{g, select, male {Er} other {Sie}} ging"),
+        ("See https://x.org/a%2Fb", "Siehe https://x.org/de"),
+    ],
+)
+def test_branches_and_addresses_are_text(source, target):
+    (pair,) = diglot.transfer_tags([(source, target)])
+    assert pair.target == target

@@ -35,6 +35,9 @@ PLACEHOLDER = re.compile(
     re.VERBOSE,
 )
 
+_ICU_CHOICE = re.compile(r",\s*(?:plural|select|selectordinal)\s*,")
+_ICU_SELECTOR = re.compile(r"(?:\}|(?:plural|select|selectordinal)\s*,)\s*=?\w+\s*$")
+
 # ICU keeps "l'eau" in one piece, but the article has a translation of its own.
 _ELISION = re.compile(
     r"(?:[cdjlmnst]|un|[a-z]{0,6}(?:qu|ll))['’](?=[aeiouyhàâäéèêëìîïòôöùûüœæ])", re.IGNORECASE
@@ -43,6 +46,18 @@ _ELISION = re.compile(
 _ACCESS_KEY = re.compile(r"(?<=[^\W\d_])[~&](?=[a-zß-ÿā-žα-ωа-я])")  # as in "Op~en" and "E&xit"
 
 _LONGEST_CACHED_CHUNK = 64
+
+
+def find_placeholders(text: str, pattern: re.Pattern[str] = PLACEHOLDER) -> list[re.Match[str]]:
+    """Without the one-word branches of a plural or select message, as in "other {They}"."""
+    found = list(pattern.finditer(text))
+    if not _ICU_CHOICE.search(text):
+        return found
+    return [
+        one
+        for one in found
+        if one[0][0] != "{" or not _ICU_SELECTOR.search(text, max(one.start() - 60, 0), one.start())
+    ]
 
 
 def tokenize(text: str) -> list[Token]:

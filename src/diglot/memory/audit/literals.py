@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from diglot.corpus.codes import unmatched_codes
 from diglot.corpus.pairs import Code, Pair
-from diglot.corpus.tokenizer import PLACEHOLDER
+from diglot.corpus.tokenizer import find_placeholders
 from diglot.memory.audit.reasons import Doubts, Reason, Span, quoted
 
 _MAY_HAVE_LITERALS = re.compile(r"[\d%${<]")
@@ -21,8 +21,6 @@ _FORMATTING = re.compile(r"^%(?:\d+\$)?q?[-+#0]*\d*(?:\.\d+)?q?(?=[A-Za-z@])")
 _SHELL_BRACES = re.compile(r"^\$\{([A-Z_]+)\}$")  # ${HOME} is $HOME
 _DATE_PART = re.compile(r"%[-_0]?[YyBbHIM]")
 _PRINTF = re.compile(r"%q?[-+#0]*\d*(?:\.\d+)?[hlz]*[dfisux]")
-_ICU_CHOICE = re.compile(r",\s*(?:plural|select|selectordinal)\s*,")
-_ICU_SELECTOR = re.compile(r"(?:\}|(?:plural|select|selectordinal)\s*,)\s*=?\w+\s*$")
 _SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
 _COUNT_OF_ONE = re.compile(r"%[diu](?: [a-z]*[a-rt-z]){2,3}")  # "%d file found", with no plural
 _WORD_IN_BRACES = re.compile(r"\W*\{[^\W\d_]+\}\W*")
@@ -86,8 +84,8 @@ def _is_nested(tags: list[_Literal]) -> bool:
 
 def _literals(text: str, pair: Pair) -> dict[str, list[_Literal]]:
     found: dict[str, list[_Literal]] = {kind: [] for kind in _JUDGES}
-    end, has_choice = 0, _ICU_CHOICE.search(text)
-    for match in [*PLACEHOLDER.finditer(text), None]:
+    end = 0
+    for match in [*find_placeholders(text), None]:
         for number in _NUMBER.finditer(text, end, match.start() if match else len(text)):
             key = ".".join(_digit_runs(_THOUSANDS.sub("", number[0])))
             found["numbers"].append(_Literal(key, number[0], number.span()))
@@ -97,8 +95,6 @@ def _literals(text: str, pair: Pair) -> dict[str, list[_Literal]]:
         if tag := _TAG_NAME.match(literal):
             if _is_markup(literal, tag[1], pair):
                 found["tags"].append(_Literal(tag[0].lower(), literal, match.span()))
-        elif has_choice and _ICU_SELECTOR.search(text, max(match.start() - 60, 0), match.start()):
-            continue  # the one word of a branch, as in "other {They}"
         elif literal != "%%" and literal[0] != "&":
             key = _FORMATTING.sub("%", literal).replace(" ", "").replace("%i", "%d")
             key = _SHELL_BRACES.sub(r"$\1", key)

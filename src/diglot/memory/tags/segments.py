@@ -11,7 +11,7 @@ import numpy as np
 
 from diglot.core.arrays import Array, Bools
 from diglot.corpus.pairs import Code, CodeKind, Codes
-from diglot.corpus.tokenizer import PLACEHOLDER, tokenize
+from diglot.corpus.tokenizer import PLACEHOLDER, find_placeholders, tokenize
 
 # Thai, Lao, Tibetan, Burmese, Khmer, and Chinese and Japanese with their punctuation.
 UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
@@ -130,7 +130,9 @@ def _sign(item: Item) -> str:
 
 def marks_in(text: str) -> list[re.Match[str]]:
     """Entities and `%%` are only ways to spell a character."""
-    return [mark for mark in _MARK.finditer(text) if mark[0][0] != "&" and mark[0] != "%%"]
+    return [
+        mark for mark in find_placeholders(text, _MARK) if mark[0][0] != "&" and mark[0] != "%%"
+    ]
 
 
 def read_segment(text: str, codes: Codes = ()) -> Segment:
