@@ -52,6 +52,11 @@ def test_json_keys_may_change_their_order_and_their_languages(file, sides):
     assert sides(path, source_lang="en", target_lang="de") == OPEN * 2
 
 
+def test_short_keys_beside_source_and_target_are_no_languages(file, sides):
+    path = file("a.jsonl", '{"id": 1, "ts": 5, "source": "Open", "target": "Öffnen"}\n')
+    assert sides(path, target_lang="de") == OPEN
+
+
 def test_the_two_chinese_scripts_are_two_languages(file, sides):
     units = "".join(
         f'<tu><tuv xml:lang="en"><seg>Open</seg></tuv>'

@@ -7,6 +7,7 @@ from typing import Any
 
 from diglot.core.errors import InputError
 from diglot.core.text import json_text
+from diglot.corpus.headings import names_sides
 from diglot.corpus.languages import best_matches, language_named
 from diglot.corpus.pairs import Pair
 from diglot.corpus.tables import Row
@@ -57,7 +58,7 @@ def read_jsonl(lines: Iterable[str], request: Request) -> Iterator[Unit]:
 def _layout(keys: Row, request: Request, first: Layout | None) -> Layout | None:
     """None for other languages than those asked for. The first object sets the direction."""
     found = _languages(keys.cells)
-    if len(found) >= 2:
+    if len(found) >= 2 and not names_sides(keys):  # beside those, "id" and "ts" are no languages
         if not all(best_matches(tag, found) for tag in request.wanted if tag):
             return None
         if first and all(tag in found for tag in first.languages):
