@@ -81,11 +81,12 @@ def test_train_and_dup_without_a_config(quality, encoder, folder, dev_rows):
     write_table(folder / "new.csv", dev_rows[:300])
     settings = "--set max_epochs=1 --set features=false --set hidden_sizes=[8,4]"
     quality(f"train rated.csv -o first --encoder {encoder} --loss MSE {settings}")
-    quality(f"dup new.csv -m first -o second {settings}")
+    quality("dup new.csv -m first -o second --validation rated.csv --set hidden_sizes=[32,8]")
     first, second = (
         json.loads(quality(f"score -m {name} -s src -t mt --to_json -").out)["mt"]
         for name in ("first", "second")
     )
+    assert [len(set(column(rows, "sigma"))) for rows in (first, second)] == [1, 30]
     assert column(first, "score") == column(second, "score")
     assert [QualityModel.load(name)._network.dup is None for name in ("first", "second")] == [1, 0]
     assert not list(folder.glob("*.checkpoints"))
