@@ -28,6 +28,12 @@ def row_width(given: int) -> int:
     return given + LANES & -LANES
 
 
+def word_cells(grids: Grids, pair: int) -> Float32s:
+    """A pair's grid as [emitted word, given word], without NULL and the padding."""
+    rows = grids.cells[grids.starts[pair] : grids.starts[pair + 1]].reshape(grids.emitted[pair], -1)
+    return rows[:, 1 : grids.given[pair] + 1]
+
+
 @kernel
 def blank_grids(shard: Shard) -> tuple[Grids, Grids]:
     """The forward and the reverse grids, not yet filled."""

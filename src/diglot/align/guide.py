@@ -11,9 +11,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from diglot.align.bitext import Bitext, Shard, Similarities
-from diglot.align.grids import Grids, row_width
+from diglot.align.grids import Grids, row_width, word_cells
 from diglot.align.selection import Reading
-from diglot.align.words import WHOLE, Forms
+from diglot.align.words import Forms
 from diglot.core.arrays import Float32s, Int64s
 from diglot.core.kernels import inline_kernel, kernel
 
@@ -46,21 +46,16 @@ class Guide:
         common = [_saturated(side, share * side.words.tokens + least) for side in forms]
         return cls(bitext.similarities, bitext.cuts, (source, target), (common[0], common[1]))
 
-    def pairs_of(self, number: int) -> Int64s:
-        """The pairs of a shard that were encoded, counted from its first."""
-        return np.asarray(self.similarities.pairs[self._span(number)] - self.cuts[number])
-
     def blend(self, number: int, shard: Shard, grids: tuple[Grids, Grids]) -> None:
-        starts, cells = self.similarities.starts[self._span(number)], self.similarities.cells
-        _blend(shard, grids, self.pairs_of(number), starts, cells, self.trust)
+        _blend(shard, grids, *self._encoded(number), self.similarities.cells, self.trust)
 
     def readings(
         self, number: int, shard: Shard, posteriors: tuple[Grids, Grids]
     ) -> Iterator[tuple[int, Reading]]:
-        """For each of `pairs_of(number)`."""
-        starts, cells = self.similarities.starts[self._span(number)], self.similarities.cells
-        for pair, start in zip(self.pairs_of(number).tolist(), starts.tolist(), strict=True):
-            forward, reverse = (_word_cells(grids, pair) for grids in posteriors)
+        """For each pair of the shard that was encoded."""
+        (pairs, starts), cells = self._encoded(number), self.similarities.cells
+        for pair, start in zip(pairs.tolist(), starts.tolist(), strict=True):
+            forward, reverse = (word_cells(grids, pair) for grids in posteriors)
             source, target = (
                 common[side.ids[side.offsets[pair] : side.offsets[pair + 1]]]
                 for common, side in zip(self.commonness, shard, strict=True)
@@ -68,18 +63,16 @@ class Guide:
             cosines = cells[start : start + reverse.size].reshape(reverse.shape)
             yield pair, Reading(forward.T, reverse, cosines, source, target)
 
-    def _span(self, number: int) -> slice:
-        return slice(*np.searchsorted(self.similarities.pairs, self.cuts[number : number + 2]))
+    def _encoded(self, number: int) -> tuple[Int64s, Int64s]:
+        """A shard's encoded pairs, counted from its first, and where their cosines start."""
+        pairs, starts = self.similarities.pairs, self.similarities.starts
+        span = slice(*np.searchsorted(pairs, self.cuts[number : number + 2]))
+        return pairs[span] - self.cuts[number], starts[span]
 
 
 def _saturated(forms: Forms, half: float) -> Float32s:
-    seen = forms.words.level(WHOLE).frequencies[forms.ids(WHOLE)]
+    seen = forms.frequencies
     return np.asarray(seen / (seen + half), np.float32)
-
-
-def _word_cells(grids: Grids, pair: int) -> Float32s:
-    rows = grids.cells[grids.starts[pair] : grids.starts[pair + 1]].reshape(grids.emitted[pair], -1)
-    return rows[:, 1 : grids.given[pair] + 1]
 
 
 @kernel

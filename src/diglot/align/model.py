@@ -156,7 +156,7 @@ class _Decoder:
         if len(ways) == 1:
             links = best_links(grids[ways[0]], ways[0], ties_to_last=not self.scorer.is_merge)
         elif self.wanted.threshold:
-            links = agreed_links(grids, float(self.wanted.threshold))
+            links = agreed_links(grids, self.wanted.threshold)
             if self.is_default and (guide := self.scorer.guide):
                 links = reselected(links, guide.readings(number, shard, grids))
         else:

@@ -125,6 +125,11 @@ class Forms:
             self._ids[letters] = ids
         return self._ids[letters]
 
+    @property
+    def frequencies(self) -> Int64s:
+        """How often training saw each token's word."""
+        return np.asarray(self.words.level(WHOLE).frequencies[self.ids(WHOLE)])
+
     @cached_property
     def signatures(self) -> Array:
         """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""

@@ -46,9 +46,11 @@ def literal_doubts(pairs: Sequence[Pair]) -> Doubts:
             source, target = _literals(pair.source, pair), _literals(pair.target, pair)
             for kind, ours in source.items():
                 lost, new = _without(ours, target[kind]), _without(target[kind], ours)
-                if ((lost or new) and (reason := _JUDGES[kind](pair, lost, new))) or (
-                    not (lost or new) and (reason := _disorder(kind, ours, target[kind]))
-                ):
+                if lost or new:
+                    reason = _JUDGES[kind](pair, lost, new)
+                else:
+                    reason = _disorder(kind, ours, target[kind])
+                if reason:
                     yield index, reason
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.model import Training
 from diglot.align.similarity import Guidance
-from diglot.align.words import WHOLE, Forms
+from diglot.align.words import Forms
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
@@ -146,7 +146,7 @@ def _check_fit(bitext: Bitext, model: TranslationModel) -> None:
     for name, side, words in zip(
         ("source", "target"), bitext.sides, model._alignment.words, strict=True
     ):
-        is_new = words.level(WHOLE).frequencies[Forms(words, side.vocabulary).ids(WHOLE)] == 0
+        is_new = Forms(words, side.vocabulary).frequencies == 0
         if len(is_new) >= _ENOUGH_WORDS and np.average(is_new, weights=side.frequencies) > 0.5:
             log.warning(f"The model never saw most words of the {name}; is it for this language?")
 

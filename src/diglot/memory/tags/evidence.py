@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from diglot.align.bitext import Bitext
-from diglot.align.grids import Grids
+from diglot.align.grids import Grids, word_cells
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, ways_of
 from diglot.align.similarity import Guidance
@@ -80,7 +80,5 @@ def _posteriors(
 
 
 def _by_source(grids: Grids, way: int, pair: int) -> Float32s:
-    given = int(grids.given[pair])
-    cells = grids.cells[grids.starts[pair] : grids.starts[pair + 1]]
-    grid = cells.reshape(grids.emitted[pair], -1)[:, 1 : given + 1]
+    grid = word_cells(grids, pair)
     return grid.T if way == FORWARD else grid
