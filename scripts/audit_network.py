@@ -1,6 +1,6 @@
 """Train the audit's network on planted faults, and write it into the package.
 
-    python scripts/audit_network.py [--without NAME] [-o FILE]
+    python -m scripts.audit_network [--without NAME] [-o FILE]
 
 Needs the benchmark data and PyTorch. Run it again whenever the features or the aligner change.
 The benchmark plants its faults with a seed that is not used here.
@@ -8,27 +8,23 @@ The benchmark plants its faults with a seed that is not used here.
 
 import argparse
 import random
-import sys
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 import torch
 
-sys.path.insert(0, str(Path(__file__).parent.parent / "benchmarks"))
-from audit_faults import first_half, plant, words_of
-from harness import unpacked
-
 import diglot
+from benchmarks.audit.faults import first_half, plant, words_of
+from benchmarks.harness import unpacked
 from diglot.align.bitext import read_bitext
 from diglot.align.model import Training
-from diglot.core.workplace import Workplace
-from diglot.memory.audit.background import Background
-from diglot.memory.audit.features import pair_features
-from diglot.memory.audit.fluency import fluency_of
-from diglot.memory.audit.meaning import NETWORK, VERDICTS
-from diglot.memory.audit.run import own_copies
-from diglot.memory.audit.sides import sides_of
+from diglot.audit.background import Background
+from diglot.audit.features import pair_features
+from diglot.audit.fluency import fluency_of
+from diglot.audit.meaning import NETWORK, VERDICTS
+from diglot.audit.run import own_copies
+from diglot.audit.sides import sides_of
+from diglot.core.runtime.workplace import Workplace
 
 # A corpus, how many consecutive pairs of it make a memory, and how many such memories are made.
 MEMORIES = [

@@ -1,6 +1,6 @@
 """Train and calibrate the built-in quality model. docs/quality-model-card.md describes it.
 
-python scripts/quality_train_built_in.py TRAIN.csv DEV.csv
+python -m scripts.quality_train_built_in TRAIN.csv DEV.csv
 
 The tables are MLQE-PE's, with the columns lp, src, mt and score (the mean z-score).
 """

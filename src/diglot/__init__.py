@@ -4,7 +4,9 @@ The names in `__all__` are the public interface; submodules are internal. Each n
 first use, so `import diglot` loads neither NumPy nor Numba.
 """
 
+import sys
 from importlib import import_module
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
@@ -13,10 +15,13 @@ if TYPE_CHECKING:
     from diglot.align.aligner import Aligner as Aligner
     from diglot.align.alignment import Alignment as Alignment
     from diglot.align.curve import learning_curve as learning_curve
-    from diglot.align.drawing import draw_alignment as draw_alignment
-    from diglot.align.evaluation import alignment_error as alignment_error
-    from diglot.align.link_files import read_links as read_links
-    from diglot.align.symmetrization import symmetrize as symmetrize
+    from diglot.align.links.evaluation import alignment_error as alignment_error
+    from diglot.align.links.files import read_links as read_links
+    from diglot.align.links.symmetrization import symmetrize as symmetrize
+    from diglot.align.pictures.drawing import draw_alignment as draw_alignment
+    from diglot.analysis.code_entropy import code_entropy as code_entropy
+    from diglot.audit.findings import Audit as Audit
+    from diglot.audit.run import audit as audit
     from diglot.core.errors import ClusterError as ClusterError
     from diglot.core.errors import DiglotError as DiglotError
     from diglot.core.errors import InputError as InputError
@@ -25,22 +30,19 @@ if TYPE_CHECKING:
     from diglot.corpus.reading import Corpus as Corpus
     from diglot.corpus.reading import read_corpus as read_corpus
     from diglot.corpus.splitting import split_corpus as split_corpus
-    from diglot.corpus.tokenizer import Token as Token
-    from diglot.corpus.tokenizer import tokenize as tokenize
     from diglot.corpus.writing import write_corpus as write_corpus
     from diglot.lm.model import LanguageModel as LanguageModel
     from diglot.lm.model import Prediction as Prediction
-    from diglot.memory.audit.findings import Audit as Audit
-    from diglot.memory.audit.run import audit as audit
-    from diglot.memory.code_entropy import code_entropy as code_entropy
     from diglot.memory.model import TranslationModel as TranslationModel
-    from diglot.memory.tags.transfer import transfer_tags as transfer_tags
     from diglot.quality.model import QualityModel as QualityModel
+    from diglot.tags.transfer import transfer_tags as transfer_tags
+    from diglot.text.tokenizer import Token as Token
+    from diglot.text.tokenizer import tokenize as tokenize
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
-    from diglot.vocab.identifiers import split_identifiers as split_identifiers
     from diglot.vocab.settings import NonEnglish as NonEnglish
-    from diglot.vocab.stats import vocabulary_stats as vocabulary_stats
+    from diglot.vocab.splitting.identifiers import split_identifiers as split_identifiers
+    from diglot.vocab.stats.steps import vocabulary_stats as vocabulary_stats
 
 _HOMES = {
     "ClusterError": "core.errors",
@@ -52,27 +54,27 @@ _HOMES = {
     "write_corpus": "corpus.writing",
     "split_corpus": "corpus.splitting",
     "Pair": "corpus.pairs",
-    "Token": "corpus.tokenizer",
-    "tokenize": "corpus.tokenizer",
+    "Token": "text.tokenizer",
+    "tokenize": "text.tokenizer",
     "Aligner": "align.aligner",
     "Alignment": "align.alignment",
-    "alignment_error": "align.evaluation",
-    "draw_alignment": "align.drawing",
+    "alignment_error": "align.links.evaluation",
+    "draw_alignment": "align.pictures.drawing",
     "learning_curve": "align.curve",
-    "read_links": "align.link_files",
-    "symmetrize": "align.symmetrization",
+    "read_links": "align.links.files",
+    "symmetrize": "align.links.symmetrization",
     "TranslationModel": "memory.model",
-    "transfer_tags": "memory.tags.transfer",
-    "audit": "memory.audit.run",
-    "Audit": "memory.audit.findings",
+    "transfer_tags": "tags.transfer",
+    "audit": "audit.run",
+    "Audit": "audit.findings",
     "LanguageModel": "lm.model",
     "Prediction": "lm.model",
     "Codec": "vocab.codec",
     "Encoding": "vocab.encoding",
     "NonEnglish": "vocab.settings",
-    "split_identifiers": "vocab.identifiers",
-    "vocabulary_stats": "vocab.stats",
-    "code_entropy": "memory.code_entropy",
+    "split_identifiers": "vocab.splitting.identifiers",
+    "vocabulary_stats": "vocab.stats.steps",
+    "code_entropy": "analysis.code_entropy",
     "QualityModel": "quality.model",
 }
 
@@ -83,6 +85,16 @@ def __getattr__(name: str) -> object:
     if name not in _HOMES:
         raise AttributeError(f"module 'diglot' has no attribute {name!r}")
     return getattr(import_module(f"diglot.{_HOMES[name]}"), name)
+
+
+class _Package(ModuleType):
+    def __setattr__(self, name: str, value: object) -> None:
+        # Importing the folder audit/ would put it in the place of the function `diglot.audit`.
+        if not (name in _HOMES and isinstance(value, ModuleType)):
+            super().__setattr__(name, value)
+
+
+sys.modules[__name__].__class__ = _Package
 
 
 def __dir__() -> list[str]:

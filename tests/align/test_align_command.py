@@ -8,7 +8,8 @@ import pytest
 from align.toy import parse_pharaoh, toy_corpus
 
 import diglot
-from diglot.align import bitext, training
+from diglot.align import bitext
+from diglot.align.em import training
 from diglot.align.options import METHODS
 
 

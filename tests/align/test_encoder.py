@@ -10,12 +10,12 @@ from safetensors.torch import load_file, save_file
 
 import diglot
 from diglot.align import bitext as bitexts
-from diglot.align import guide, similarity
 from diglot.align.bitext import Similarities, read_bitext
+from diglot.align.encoder import guide, similarity
+from diglot.align.encoder.selection import Reading, selected
 from diglot.align.model import Scorer, Training
-from diglot.align.selection import Reading, selected
-from diglot.core.word_vectors import window_starts, word_encoder
-from diglot.core.workplace import Workplace
+from diglot.core.neural.word_vectors import window_starts, word_encoder
+from diglot.core.runtime.workplace import Workplace
 
 
 @pytest.fixture(scope="module")

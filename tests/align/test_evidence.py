@@ -6,7 +6,7 @@ from align.toy import toy_corpus
 from diglot.align import evidence
 from diglot.align.bitext import read_bitext
 from diglot.align.model import Scorer, Training
-from diglot.core.workplace import Workplace
+from diglot.core.runtime.workplace import Workplace
 
 
 def test_own_counts_match_plain_sums():

@@ -5,16 +5,16 @@ import pytest
 from align import oracle
 
 from diglot.align.bitext import Shard, read_bitext
-from diglot.align.counts import ONE, PairCounter, PairCounts
-from diglot.align.grids import blank_grids
-from diglot.align.jumps import BAND, Jumps
-from diglot.align.positions import Diagonal
-from diglot.align.sparse import read_cells, sparse_matrix
+from diglot.align.em.counts import ONE, PairCounter, PairCounts
+from diglot.align.em.grids import blank_grids
+from diglot.align.em.jumps import BAND, Jumps
+from diglot.align.em.positions import Diagonal
+from diglot.align.em.sparse import read_cells, sparse_matrix
 from diglot.align.words import Forms, Words
-from diglot.core.kernels import kernel
-from diglot.core.lanes import LANES, store
+from diglot.core.runtime.kernels import kernel
+from diglot.core.runtime.lanes import LANES, store
+from diglot.core.runtime.workplace import Workplace
 from diglot.core.tokens import Sentences
-from diglot.core.workplace import Workplace
 
 
 def grids_of(emissions):

@@ -8,11 +8,12 @@ from align import oracle
 from align.toy import toy_corpus
 
 import diglot
-from diglot.align import bitext, training
+from diglot.align import bitext
 from diglot.align.bitext import read_bitext
+from diglot.align.em import training
 from diglot.align.model import Scorer, Training
 from diglot.align.options import METHODS
-from diglot.core.workplace import Workplace
+from diglot.core.runtime.workplace import Workplace
 
 SMALL = toy_corpus(40, seed=5, words=15, longest=20).pairs  # many words occur twice in a sentence
 

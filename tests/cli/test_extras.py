@@ -14,9 +14,9 @@ EXTRAS = {
     "cluster": ["dask", "distributed", "filelock"],
 }
 NEEDED_BY = {
-    "neural": ("diglot.quality", "diglot.core.encoders", "diglot.core.word_vectors"),
+    "neural": ("diglot.quality", "diglot.core.neural"),
     "web": ("diglot.web",),
-    "cluster": ("diglot.core.cluster",),
+    "cluster": ("diglot.core.runtime.cluster",),
 }
 PROGRAM = """
 import importlib, pathlib, sys
@@ -36,5 +36,5 @@ def test_modules_load_without_the_other_extras(installed):
     skipped = sum((names for extra, names in NEEDED_BY.items() if extra != installed), ())
     program = PROGRAM.format(missing=missing, skipped=skipped)
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
-    assert "diglot.memory.audit.run" in loaded
+    assert "diglot.audit.run" in loaded
     assert ("diglot.web.server" in loaded) == (installed == "web")

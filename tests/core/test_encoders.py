@@ -8,8 +8,8 @@ import transformers
 from quality.tiny import make_encoder
 
 from diglot import InputError, ModelError
-from diglot.core import encoders
-from diglot.core.encoders import assemble_encoder, load_config, load_encoder, load_tokenizer
+from diglot.core.neural import encoders
+from diglot.core.neural.encoders import assemble_encoder, load_config, load_encoder, load_tokenizer
 
 ROWS = [[2, 6, 7, 8, 9, 3], [2, 10, 3]]
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from diglot import InputError
-from diglot.core.shards import cut_shards, map_shards, tally_shards, thread_count
+from diglot.core.runtime.shards import cut_shards, map_shards, tally_shards, thread_count
 
 
 def test_shards_cover_every_item_once():

@@ -1,12 +1,15 @@
 import pytest
 from align.toy import toy_corpus
 
-from diglot.align import bitext, training
-from diglot.core import checkpoints, files, token_store
+from diglot.align import bitext
+from diglot.align.em import training
+from diglot.audit import run
+from diglot.core import files, token_store
+from diglot.core.runtime import checkpoints
 from diglot.corpus import pairs
-from diglot.lm import partitions, text
-from diglot.memory.audit import run
-from diglot.vocab import sources
+from diglot.lm import text
+from diglot.lm.building import partitions
+from diglot.vocab.reading import sources
 
 
 @pytest.fixture(autouse=True)

@@ -1,6 +1,6 @@
 import pytest
 
-from diglot.align.training import Trainer
+from diglot.align.em.training import Trainer
 
 
 @pytest.fixture

@@ -9,7 +9,7 @@ from align.toy import toy_corpus
 from large.jobs import ALIGN, BUILD, JOBS
 
 import diglot
-from diglot.core import cluster
+from diglot.core.runtime import cluster
 
 
 @pytest.fixture(scope="module")

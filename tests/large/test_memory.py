@@ -4,9 +4,9 @@ import tempfile
 import pytest
 from large.jobs import ALIGN, BUILD, JOBS
 
-from diglot.core import budget, stash
-from diglot.core.workplace import RUNTIME_BYTES
-from diglot.lm import training
+from diglot.core.runtime import budget, stash
+from diglot.core.runtime.workplace import RUNTIME_BYTES
+from diglot.lm.building import training
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ import pytest
 from lm.oracle import best_by_brute_force, random_histories, random_sentences
 
 from diglot import InputError, LanguageModel
-from diglot.lm.lists import TERM, narrow, weighted_lists
 from diglot.lm.ngrams import freeze
-from diglot.lm.trie import build_peaks, open_cursors, read_next
+from diglot.lm.search.lists import TERM, narrow, weighted_lists
+from diglot.lm.search.trie import build_peaks, open_cursors, read_next
 from diglot.lm.words import prefix_range
 
 ALGORITHMS = ["threshold", "nra", "scan"]

@@ -6,7 +6,7 @@ from lm.oracle import random_histories
 
 from diglot import InputError, LanguageModel
 from diglot.core.tokens import intern_tokens
-from diglot.lm.training import Recipe, held_out_log10s
+from diglot.lm.building.training import Recipe, held_out_log10s
 
 
 def test_bulk_scores_equal_single_probabilities(model):

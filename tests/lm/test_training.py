@@ -7,13 +7,13 @@ import pytest
 from lm.oracle import WORDS, Recursive, random_histories, random_sentences
 
 from diglot import InputError, LanguageModel, ModelError
+from diglot.core.runtime.workplace import Workplace
 from diglot.core.store import Bundle, save_bundle
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import intern_tokens
-from diglot.core.workplace import Workplace
-from diglot.lm import counting, partitions
+from diglot.lm.building import counting, partitions
+from diglot.lm.building.training import Recipe, train_ngrams
 from diglot.lm.ngrams import Ngrams
-from diglot.lm.training import Recipe, train_ngrams
 
 SETTINGS = [("mkn", order) for order in range(1, 7)] + [("glm", order) for order in range(2, 6)]
 

@@ -9,8 +9,8 @@ from memory.phrasebook import quoted
 import diglot
 from diglot import InputError, TranslationModel
 from diglot.corpus.pairs import batches_of
-from diglot.memory.completion_score import CAPITAL, FEATURES
-from diglot.memory.folding import fold
+from diglot.memory.completion.score import CAPITAL, FEATURES
+from diglot.text.folding import fold
 
 
 @pytest.fixture(scope="module")

@@ -5,11 +5,11 @@ from memory import phrasebook
 from memory.phrasebook import quoted
 
 from diglot import InputError, Pair, TranslationModel
-from diglot.align.links import links_from_lists
+from diglot.align.links.arrays import links_from_lists
 from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import batches_of
 from diglot.memory.concordance import concordance
-from diglot.memory.shelf import Shelf
+from diglot.memory.stored_pairs import Shelf
 
 
 def shelf_of(*rows):

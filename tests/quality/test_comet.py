@@ -1,4 +1,4 @@
-"""COMET's checkpoints and YAML. benchmarks/quality_comet.py checks against the program itself."""
+"""COMET's checkpoints and YAML. A benchmark checks them against the program itself."""
 
 import argparse
 from pathlib import Path
@@ -12,7 +12,7 @@ from quality.tiny import column, scored
 from tokenizers import Tokenizer
 
 from diglot import InputError, ModelError, QualityModel
-from diglot.quality.comet_config import read_config
+from diglot.quality.comet.config import read_config
 
 ROWS = [
     {"src": "uno dos tres " * n, "mt": "one wrong " * (12 - n), "ref": "one two " * n}

@@ -3,7 +3,7 @@ import pytest
 from quality.tiny import column, scored
 
 from diglot import InputError
-from diglot.core.encoders import Encoder
+from diglot.core.neural.encoders import Encoder
 from diglot.quality.marks import find_mark
 
 TEXTS = ["uno", "uno dos tres", "dos " * 12, "tres " * 13, "seis siete vago", "ocho " * 40, ""]

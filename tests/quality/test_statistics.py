@@ -7,7 +7,7 @@ import torch
 
 from diglot.quality import measures
 from diglot.quality.calibration import Calibration, ErrorShape
-from diglot.quality.head import sparsemax
+from diglot.quality.network.head import sparsemax
 
 
 def test_the_affine_fit_recovers_floor_and_slope():

@@ -15,7 +15,7 @@ from quality.tiny import (
 )
 
 from diglot import InputError, ModelError, QualityModel
-from diglot.core.encoders import Encoder, load_encoder
+from diglot.core.neural.encoders import Encoder, load_encoder
 from diglot.quality import training
 from diglot.quality.settings import Settings
 

@@ -5,8 +5,8 @@ import math
 import re
 from collections import Counter
 
-from diglot.vocab.alphabet import current_alphabet
 from diglot.vocab.markers import escape
+from diglot.vocab.splitting.alphabet import current_alphabet
 
 
 def shape(text):

@@ -8,7 +8,7 @@ from subword_nmt import apply_bpe, learn_bpe
 from vocab import oracle
 
 import diglot
-from diglot.vocab.bpe_learning import LONGEST_TOKEN, learn_merges
+from diglot.vocab.bpe.learning import LONGEST_TOKEN, learn_merges
 from diglot.vocab.markers import FIRST_ENTRY
 from diglot.vocab.strings import Counts, Strings
 

@@ -21,7 +21,7 @@ def test_decode_undoes_encode(cli, codec_path, form, text):
 
 @pytest.mark.parametrize("threads", [1, 3])
 def test_encode_prints_the_librarys_tokens(cli, codec, codec_path, monkeypatch, threads):
-    monkeypatch.setattr("diglot.vocab.sources.BLOCK_BYTES", 500)
+    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", 500)
     lines = [" ".join(codec.encode(line)) for line in TEXT.split("\n")]
     out = cli("vocab", "encode", codec_path, "--threads", threads, stdin=TEXT).out
     assert out.split("\n") == lines
@@ -48,7 +48,7 @@ def test_tokens_as_an_editor_saves_them(cli, codec_path):
 
 
 def test_bad_input_is_named_by_line(refusal, codec_path, monkeypatch):
-    monkeypatch.setattr("diglot.vocab.sources.BLOCK_BYTES", 4)
+    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", 4)
     message = refusal("vocab", "decode", codec_path, stdin="a\nb\n\nc\na <cap>\n")
     assert "standard input, line 5, token 2: '<cap>' must come before" in message
     message = refusal("vocab", "decode", codec_path, "--ids", stdin="300\n300 x")

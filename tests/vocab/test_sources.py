@@ -5,7 +5,7 @@ import pytest
 from vocab.samples import write_tree
 
 import diglot
-from diglot.vocab.sources import Tree, choose_held_out, read_exactly
+from diglot.vocab.reading.sources import Tree, choose_held_out, read_exactly
 
 
 def test_what_cannot_be_read_is_skipped_named_and_counted(cli, tmp_path):
@@ -30,14 +30,14 @@ def test_text_is_read_exactly(tmp_path):
 
 
 def test_a_long_file_is_taken_whole_or_not_at_all(tmp_path, monkeypatch):
-    monkeypatch.setattr("diglot.vocab.sources.BLOCK_BYTES", 10)
+    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", 10)
     tree = Tree(write_tree(tmp_path, {"bad": b"fine\n" * 20 + b"\xff", "good": "éé é\n" * 20}))
     assert "".join(document.text for document in tree) == "éé é\n" * 20
     assert (tree.files, tree.skipped) == (1, [str(tmp_path / "bad")])
 
 
 def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("diglot.vocab.sources.BLOCK_BYTES", 10)
+    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", 10)
     write_tree(tmp_path, {"long": "a\n" + "b" * 100})
     with pytest.raises(diglot.InputError, match="line 2: longer than the limit of 50 bytes"):
         list(read_exactly(tmp_path / "long", 50))

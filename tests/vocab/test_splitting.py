@@ -5,7 +5,7 @@ import pytest
 from vocab import oracle
 
 import diglot
-from diglot.vocab.same_case import Costs, cut_by_frequency, cut_by_original_score
+from diglot.vocab.splitting.same_case import Costs, cut_by_frequency, cut_by_original_score
 from diglot.vocab.strings import Strings, frozen
 from diglot.vocab.table import Table, look_up, string_keys
 

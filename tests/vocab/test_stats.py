@@ -5,7 +5,7 @@ import pytest
 from vocab.samples import ENGLISH_JAVA, GERMAN_NAMES
 
 import diglot
-from diglot.vocab.sources import Tree, choose_held_out, fingerprint
+from diglot.vocab.reading.sources import Tree, choose_held_out, fingerprint
 
 PLOTS = "growth coverage min_freq_vocabulary min_freq_unknown filter foreign foreign_words styles"
 

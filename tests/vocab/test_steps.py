@@ -128,6 +128,6 @@ def test_a_saved_codec_encodes_alike(codec, codec_path, python_code):
 
 
 def test_threads_and_shards_do_not_change_a_codec(codec_path, python_code, tmp_path, monkeypatch):
-    monkeypatch.setattr("diglot.vocab.sources.BLOCK_BYTES", 3000)
+    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", 3000)
     diglot.Codec.train(python_code, merges=800, threads=3).save(tmp_path / "c")
     assert (tmp_path / "c/manifest.json").read_text() == (codec_path / "manifest.json").read_text()

@@ -5,6 +5,8 @@ from typing import Self
 
 from diglot.align.alignment import Alignment, alignments_of
 from diglot.align.bitext import MAX_TOKENS, read_bitext
+from diglot.align.em.parameters import Round
+from diglot.align.encoder.similarity import Guidance
 from diglot.align.lexicon import Lexicon, Translation
 from diglot.align.model import AlignmentModel, Decoding, Training
 from diglot.align.options import (
@@ -16,14 +18,12 @@ from diglot.align.options import (
     OneWay,
     TableFormat,
 )
-from diglot.align.parameters import Round
-from diglot.align.similarity import Guidance
 from diglot.align.storage import load_alignment_model, to_bundle
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, open_output
+from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import save_bundle
-from diglot.core.workplace import Memory, Scheduler, Workplace
 from diglot.corpus.reading import Pairs
 
 

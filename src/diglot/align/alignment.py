@@ -5,14 +5,14 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from diglot.align.bitext import Bitext
-from diglot.align.decoding import Decoded
-from diglot.align.links import Link
+from diglot.align.links.arrays import Link
+from diglot.align.links.decoding import Decoded
 from diglot.core.columns import take
-from diglot.core.text import json_text
+from diglot.core.printing import json_text
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Sentences
 from diglot.corpus.pairs import Pair
-from diglot.corpus.tokenizer import Token, locate, split_words
+from diglot.text.tokenizer import Token, locate, split_words
 
 
 @dataclass(frozen=True)

@@ -12,17 +12,17 @@ import pyarrow as pa
 from diglot.core.arrays import Bools, Float32s, Int64s, offsets_of
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress
-from diglot.core.shards import map_shards
-from diglot.core.stash import StashedItems
+from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.stash import StashedItems
+from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
-from diglot.core.workplace import Workplace
 from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
-from diglot.corpus.tokenizer import split_words
+from diglot.text.tokenizer import split_words
 
 if TYPE_CHECKING:
-    from diglot.core.cluster import Task
+    from diglot.core.runtime.cluster import Task
 
 MAX_TOKENS = 4096  # a side; a pair at the limit takes about 600 MB
 WORD_BYTES = 400  # of memory for each distinct token, with its stems and its factors

@@ -5,16 +5,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from diglot.align.bitext import Bitext, read_bitext
-from diglot.align.evaluation import gold_from_lists, score_links
-from diglot.align.link_files import Gold
-from diglot.align.links import Link, join_links
+from diglot.align.links.arrays import Link, join_links
+from diglot.align.links.evaluation import gold_from_lists, score_links
+from diglot.align.links.files import Gold
 from diglot.align.model import Decoding, Training
 from diglot.align.options import Method
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.plots import log_scale, panels
 from diglot.core.progress import counted, quietly
-from diglot.core.workplace import Workplace
+from diglot.core.runtime.workplace import Workplace
 from diglot.corpus.reading import Pairs
 
 

@@ -8,13 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.align.bitext import Bitext, Shard
-from diglot.align.grids import Grids, row_width
+from diglot.align.em.grids import Grids, row_width
+from diglot.align.em.translation import Factors
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, REVERSE
-from diglot.align.translation import Factors
 from diglot.core.arrays import Float32s, Int32s, Int64s
-from diglot.core.kernels import bare_kernel, kernel
-from diglot.core.shards import map_shards
+from diglot.core.runtime.kernels import bare_kernel, kernel
+from diglot.core.runtime.shards import map_shards
 from diglot.core.tokens import Sentences
 
 # A pair's share of a count is found again with the final model, not with the one that counted it.

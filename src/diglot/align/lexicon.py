@@ -8,7 +8,7 @@ from typing import IO, NamedTuple
 
 import numpy as np
 
-from diglot.align.counts import ONE, totals
+from diglot.align.em.counts import ONE, totals
 from diglot.align.model import AlignmentModel
 from diglot.align.options import TABLE_FORMATS, TableFormat
 from diglot.align.words import WHOLE, Words

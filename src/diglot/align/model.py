@@ -7,9 +7,15 @@ from functools import cached_property, partial
 from itertools import chain
 
 from diglot.align.bitext import Bitext, Chunk, Shard
-from diglot.align.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
-from diglot.align.grids import Grids
-from diglot.align.guide import Guide
+from diglot.align.em.grids import Grids
+from diglot.align.em.parameters import Parameters, Round
+from diglot.align.em.positions import normalize
+from diglot.align.em.training import PAIR_BYTES, TEXTBOOK_METHODS, Trainer, schedule_for
+from diglot.align.em.translation import TranslationTable, unigram
+from diglot.align.encoder.guide import Guide
+from diglot.align.encoder.selection import reselected
+from diglot.align.links.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
+from diglot.align.links.symmetrization import symmetrize_links
 from diglot.align.options import (
     DIRECTIONS,
     FORWARD,
@@ -21,16 +27,10 @@ from diglot.align.options import (
     Method,
     ways_of,
 )
-from diglot.align.parameters import Parameters, Round
-from diglot.align.positions import normalize
-from diglot.align.selection import reselected
-from diglot.align.symmetrization import symmetrize_links
-from diglot.align.training import PAIR_BYTES, TEXTBOOK_METHODS, Trainer, schedule_for
-from diglot.align.translation import TranslationTable, unigram
 from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import progress
-from diglot.core.shards import map_shards
+from diglot.core.runtime.shards import map_shards
 
 _THRESHOLD = 0.6
 

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from diglot.align.counts import PairCounts
+from diglot.align.em.counts import PairCounts
+from diglot.align.em.parameters import POSITION_MODELS, Parameters, Round, smoothing_of
+from diglot.align.em.positions import Positions
 from diglot.align.model import AlignmentModel
 from diglot.align.options import DIRECTIONS
-from diglot.align.parameters import POSITION_MODELS, Parameters, Round, smoothing_of
-from diglot.align.positions import Positions
 from diglot.align.words import WHOLE, Words
 from diglot.core.arrays import Array, Int64s
 from diglot.core.files import PathLike

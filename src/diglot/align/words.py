@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from diglot.core.arrays import Array, Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, numbers_of, take
-from diglot.core.kernels import kernel
+from diglot.core.runtime.kernels import kernel
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import UNKNOWN, Vocabulary
 

@@ -87,12 +87,12 @@ def align(
     """Align words, and print a line of i-j links for each pair."""
     from diglot.align.alignment import alignments_of, json_line
     from diglot.align.bitext import read_bitext
-    from diglot.align.links import pharaoh
+    from diglot.align.encoder.similarity import Guidance
+    from diglot.align.links.arrays import pharaoh
     from diglot.align.model import Decoding, Training
-    from diglot.align.similarity import Guidance
     from diglot.align.storage import load_alignment_model, to_bundle
+    from diglot.core.runtime.workplace import Workplace
     from diglot.core.store import check_target, save_bundle
-    from diglot.core.workplace import Workplace
 
     for_training: dict[str, object] = {
         "method": method,

@@ -23,8 +23,8 @@ from diglot.cli.options import (
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
+    from diglot.audit.findings import Audit
     from diglot.corpus.reading import Corpus
-    from diglot.memory.audit.findings import Audit
 
 TOO_MANY_FLAGGED = 1
 
@@ -101,7 +101,7 @@ def audit(
     scheduler: Scheduler = None,
 ) -> None:
     """Rank a memory's pairs by their risk of being wrong, and why."""
-    from diglot.memory.audit.reports import check_report
+    from diglot.audit.reports import check_report
 
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
     reports = output or ["-"]
@@ -154,8 +154,8 @@ def clean(
     scheduler: Scheduler = None,
 ) -> None:
     """Cut a memory into kept and rejected pairs, in its own format."""
+    from diglot.audit.reports import check_report
     from diglot.corpus.splitting import check_split, rejected_beside, split_corpus
-    from diglot.memory.audit.reports import check_report
 
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
     rejected = rejected or rejected_beside(kept)
@@ -195,8 +195,8 @@ class _Training(NamedTuple):
 
 def _run(corpus: "Corpus", outputs: list[str], checks: _Checks, training: _Training) -> "Audit":
     import diglot
+    from diglot.audit.reasons import KINDS
     from diglot.corpus.outputs import check_not_input
-    from diglot.memory.audit.reasons import KINDS
 
     model, glossary, trusted, false_alarms, threshold, quality, quality_model = checks
     terms, known_good = (corpus._like(path) if path else None for path in (glossary, trusted))

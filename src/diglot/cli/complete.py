@@ -9,8 +9,8 @@ import typer
 
 from diglot.cli.options import AsJson
 from diglot.core.errors import InputError
+from diglot.core.printing import json_text, printable
 from diglot.core.progress import log
-from diglot.core.text import json_text, printable
 
 if TYPE_CHECKING:
     from diglot.memory.model import TranslationModel

@@ -6,8 +6,8 @@ import typer
 
 from diglot.cli.complete import Model, flat_record, marked
 from diglot.cli.options import AsJson
+from diglot.core.printing import json_text, printable
 from diglot.core.progress import counted, log
-from diglot.core.text import json_text, printable
 from diglot.memory.results import SearchSide
 
 

@@ -7,8 +7,8 @@ from typing import Annotated
 import typer
 
 from diglot.core.errors import import_extra
+from diglot.core.printing import printable
 from diglot.core.progress import log, quietly
-from diglot.core.text import printable
 
 _WORDS = ["file", "notebook", "kernel", "cell", "open", "close", "running", "settings"]
 _GRIDS = 6
@@ -22,13 +22,13 @@ def demo(
 ) -> None:
     """Train on real French catalogs, and audit them."""
     catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
-    from diglot.align.drawing import Grid
+    from diglot.align.pictures.drawing import Grid
+    from diglot.audit.reasons import KINDS
+    from diglot.audit.reports import page_values
+    from diglot.audit.run import audit
     from diglot.core.files import open_output
     from diglot.core.pages import render
     from diglot.corpus.reading import read_corpus
-    from diglot.memory.audit.reasons import KINDS
-    from diglot.memory.audit.reports import page_values
-    from diglot.memory.audit.run import audit
     from diglot.memory.model import TranslationModel
 
     # The catalogs are known by their names alone, since the folder is of no interest.

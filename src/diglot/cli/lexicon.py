@@ -7,8 +7,8 @@ import typer
 from diglot.align.options import LEAST_PROBABILITY, OneWay, TableFormat
 from diglot.cli.options import AsJson
 from diglot.core.errors import InputError
+from diglot.core.printing import json_text, printable
 from diglot.core.progress import log
-from diglot.core.text import json_text, printable
 
 
 def lexicon(

@@ -20,8 +20,8 @@ from diglot.cli.options import (
 )
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import format_suffix, open_output
+from diglot.core.printing import json_text
 from diglot.core.progress import counted, log
-from diglot.core.text import json_text
 
 _PAIRS_SHOWN = 10
 
@@ -43,8 +43,8 @@ def aer(
     as_json: AsJson = False,
 ) -> None:
     """Give the precision, recall and error rate of links."""
-    from diglot.align.evaluation import score_links
-    from diglot.align.link_files import read_gold, read_guessed
+    from diglot.align.links.evaluation import score_links
+    from diglot.align.links.files import read_gold, read_guessed
 
     reference, guessed = read_gold(gold, one_based), read_guessed(links)
     score = score_links(guessed, reference, average)
@@ -66,9 +66,9 @@ def symmetrize(
     threads: Threads = None,
 ) -> None:
     """Join the links of two directions, from any aligner."""
-    from diglot.align.link_files import read_guessed
-    from diglot.align.links import pharaoh
-    from diglot.align.symmetrization import symmetrize_links
+    from diglot.align.links.arrays import pharaoh
+    from diglot.align.links.files import read_guessed
+    from diglot.align.links.symmetrization import symmetrize_links
 
     joined = symmetrize_links(read_guessed(forward), read_guessed(reverse), heuristic, threads)
     sys.stdout.buffer.write(pharaoh(joined))
@@ -99,8 +99,8 @@ def show(
     encoding: Encoding = "utf-8",
 ) -> None:
     """Draw alignment grids."""
-    from diglot.align.drawing import draw_grids
-    from diglot.align.grid_files import read_grids
+    from diglot.align.pictures.drawing import draw_grids
+    from diglot.align.pictures.grid_files import read_grids
 
     formats = {".txt": "text", ".html": "html", ".svg": "svg"}
     suffix = ".txt" if output == "-" else format_suffix(output)
@@ -144,9 +144,9 @@ def curve(
     """Measure accuracy and time against the size of the corpus."""
     from diglot.align.bitext import read_bitext
     from diglot.align.curve import curve_points, plot_curve
-    from diglot.align.link_files import read_gold
+    from diglot.align.links.files import read_gold
     from diglot.core.plots import check_plot_target
-    from diglot.core.workplace import Workplace
+    from diglot.core.runtime.workplace import Workplace
 
     methods = cast(list[Method], [name.strip() for name in method.lower().split(",")])
     for name in methods:

@@ -12,8 +12,8 @@ import typer
 from diglot.cli.options import AsJson, Memory, Scheduler, TempDir, Threads
 from diglot.core.errors import InputError
 from diglot.core.files import display_name, read_lines
+from diglot.core.printing import json_text
 from diglot.core.progress import counted, log
-from diglot.core.text import json_text
 
 if TYPE_CHECKING:
     from diglot.lm.model import LanguageModel, Prediction

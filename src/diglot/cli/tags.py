@@ -59,7 +59,7 @@ def tags(
     from diglot.corpus.outputs import check_not_input
     from diglot.corpus.reading import corpus_batches
     from diglot.corpus.writing import write_corpus
-    from diglot.memory.tags.transfer import transfer_tags
+    from diglot.tags.transfer import transfer_tags
 
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
     if output:
@@ -87,7 +87,7 @@ def tags(
 
 
 def _without_codes(pairs: Iterable["Pair"]) -> Iterator["Pair"]:
-    from diglot.memory.tags.segments import with_codes_as_text
+    from diglot.tags.items import with_codes_as_text
 
     for pair in pairs:
         source = with_codes_as_text(pair.source, pair.source_codes)

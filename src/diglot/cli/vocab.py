@@ -98,7 +98,7 @@ def split(
     """Split identifiers, one a line, into words."""
     from diglot.core.files import read_lines
     from diglot.vocab.codec import Codec
-    from diglot.vocab.identifiers import split_batches
+    from diglot.vocab.splitting.identifiers import split_batches
 
     for batch in split_batches(read_lines(file), Codec.load(codec) if codec else None):
         sys.stdout.write("".join(" ".join(words) + "\n" for words in batch))
@@ -124,7 +124,7 @@ def stats(
     """Show what each step buys on a source tree."""
     from diglot.core.plots import check_plot_target
     from diglot.core.progress import counted, log
-    from diglot.vocab.stats import vocabulary_stats
+    from diglot.vocab.stats.steps import vocabulary_stats
 
     if plot:
         check_plot_target(plot)
@@ -159,7 +159,7 @@ def entropy(
     **options: Any,
 ) -> None:
     """Measure a language model's bits for each original token."""
-    from diglot.memory.code_entropy import code_entropy
+    from diglot.analysis.code_entropy import code_entropy
 
     result = code_entropy(paths, order=order, held_out=held_out, **options)
     print(json.dumps(result.to_json()) if as_json else result)

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-from diglot.core.text import printable
+from diglot.core.printing import printable
 
 
 def render(template: str, **values: object) -> str:
-    """`template` is a path within the package, such as "align/templates/grid.svg"."""
+    """`template` is a path within the package, such as "align/pictures/templates/grid.svg"."""
     return _environment().get_template(template).render(values)
 
 

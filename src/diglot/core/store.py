@@ -19,8 +19,8 @@ import xxhash
 from diglot.core.arrays import Array
 from diglot.core.errors import ModelError
 from diglot.core.files import PathLike, draft_beside
-from diglot.core.shards import map_shards
-from diglot.core.stash import release_pages
+from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.stash import release_pages
 
 MANIFEST = "manifest.json"
 _FORMAT = "diglot model"

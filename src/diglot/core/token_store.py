@@ -10,7 +10,7 @@ import xxhash
 
 from diglot.core.arrays import Int64s, offsets_of
 from diglot.core.columns import column_bytes, take
-from diglot.core.stash import Stash, Stashed
+from diglot.core.runtime.stash import Stash, Stashed
 from diglot.core.tokens import Interned, Sentences, Vocabulary, intern_tokens, join_interned
 
 BLOCK_TOKENS = 1 << 22

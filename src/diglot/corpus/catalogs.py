@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from diglot.corpus.languages import language_named
+from diglot.text.languages import language_named
 
 Form = TypeVar("Form")
 

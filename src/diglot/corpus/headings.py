@@ -1,9 +1,9 @@
 """What the headings of a table, or the keys of a JSON object, say about its columns."""
 
 from diglot.core.errors import InputError
-from diglot.corpus.languages import best_matches, language_named
 from diglot.corpus.pairs import Languages
 from diglot.corpus.tables import Row, column_names
+from diglot.text.languages import best_matches, language_named
 
 _SOURCE_NAMES = {
     "source",

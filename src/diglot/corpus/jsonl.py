@@ -6,9 +6,8 @@ from functools import partial
 from typing import Any
 
 from diglot.core.errors import InputError
-from diglot.core.text import json_text
+from diglot.core.printing import json_text
 from diglot.corpus.headings import names_sides
-from diglot.corpus.languages import best_matches, language_named
 from diglot.corpus.pairs import Pair
 from diglot.corpus.tables import Row
 from diglot.corpus.tabular import Layout, named_layout
@@ -22,6 +21,7 @@ from diglot.corpus.units import (
     Unit,
     check_length,
 )
+from diglot.text.languages import best_matches, language_named
 
 
 def read_jsonl(lines: Iterable[str], request: Request) -> Iterator[Unit]:

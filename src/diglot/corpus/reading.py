@@ -11,10 +11,10 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
 from diglot.core.progress import log
 from diglot.corpus.formats import Contents, files_in
-from diglot.corpus.languages import is_undetermined
 from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
 from diglot.corpus.plain import read_parallel
 from diglot.corpus.selection import Selection
+from diglot.text.languages import is_undetermined
 
 Pairs: TypeAlias = Iterable[Pair | Sequence[str]]
 

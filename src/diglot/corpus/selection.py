@@ -8,9 +8,9 @@ from itertools import chain, islice
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name, format_suffix
 from diglot.corpus.formats import Contents, open_contents
-from diglot.corpus.languages import is_undetermined, normal_tag, primary_language, written_language
 from diglot.corpus.pairs import Languages
 from diglot.corpus.units import OTHER_LANGUAGES, Request, Unit
+from diglot.text.languages import is_undetermined, normal_tag, primary_language, written_language
 
 
 class Selection:

@@ -8,10 +8,10 @@ from typing import NamedTuple
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
 from diglot.corpus.headings import filled, named_columns, names_columns, names_sides
-from diglot.corpus.languages import language_named
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.tables import HEADER_ROWS, Dialect, Row, column_names, pick_cells, rows_under
 from diglot.corpus.units import EMPTY_ROW, Corrections, Request, Unit, check_length
+from diglot.text.languages import language_named
 
 _UNIT_NAMES = {"unit", "id", "key", "identifier"}
 _CONTEXT_NAMES = {"context", "msgctxt"}

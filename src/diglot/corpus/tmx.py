@@ -5,10 +5,10 @@ from functools import lru_cache, partial
 
 from diglot.core.errors import InputError
 from diglot.corpus.inline import corrected_unit, read_segments
-from diglot.corpus.languages import best_matches, normal_tag, primary_language
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.units import NO_SOURCE, NO_TARGET, OTHER_LANGUAGES, Request, Unit, skip_reason
 from diglot.corpus.xml_stream import Element
+from diglot.text.languages import best_matches, normal_tag, primary_language
 
 UNIT_TAGS = {"header", "tu"}
 

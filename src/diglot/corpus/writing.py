@@ -11,10 +11,9 @@ from typing import IO
 
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
+from diglot.core.printing import json_text
 from diglot.core.progress import counted, log
-from diglot.core.text import json_text
 from diglot.corpus.inline import NOT_IN_XML
-from diglot.corpus.languages import is_undetermined, normal_tag
 from diglot.corpus.outputs import check_not_input
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.plain import SEPARATOR
@@ -22,6 +21,7 @@ from diglot.corpus.reading import Corpus, Pairs, corpus_batches
 from diglot.corpus.tables import Dialect
 from diglot.corpus.units import check_length
 from diglot.corpus.xml_writing import tmx_text, xliff_text
+from diglot.text.languages import is_undetermined, normal_tag
 
 _FORMATS = {
     ".tmx": "tmx",

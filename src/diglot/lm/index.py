@@ -15,7 +15,7 @@ import numpy as np
 
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of
 from diglot.core.errors import InputError
-from diglot.core.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel, kernel
 
 MAX_ORDER = 6
 MAX_ENTRIES = (1 << 32) - 1

@@ -13,17 +13,18 @@ from diglot.core.arrays import Int32s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import counted, progress
-from diglot.core.shards import map_shards
+from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import load_bundle, save_bundle
 from diglot.core.tokens import Sentences
-from diglot.core.workplace import Memory, Scheduler, Workplace
-from diglot.lm.explain import Explanation, explain_join
-from diglot.lm.explain import Prediction as Prediction
-from diglot.lm.joins import JOINS, NO_TRACE, Answer
-from diglot.lm.lists import ngram_probabilities
+from diglot.lm.building.training import Recipe, train_ngrams
 from diglot.lm.ngrams import KIND, VERSION, Ngrams
 from diglot.lm.savings import Savings, word_savings
 from diglot.lm.scoring import Score, SentenceScore, one_sentence_score, sentence_scores, total_score
+from diglot.lm.search.explain import Explanation, explain_join
+from diglot.lm.search.explain import Prediction as Prediction
+from diglot.lm.search.joins import JOINS, NO_TRACE, Answer
+from diglot.lm.search.lists import ngram_probabilities
 from diglot.lm.text import (
     Sentence,
     Text,
@@ -34,7 +35,6 @@ from diglot.lm.text import (
     read_whole,
     split_sentence,
 )
-from diglot.lm.training import Recipe, train_ngrams
 from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, encode, prefix_range
 
 _Result = TypeVar("_Result")
@@ -109,13 +109,13 @@ class LanguageModel:
         cls, path: PathLike, *, tokenize: bool = False, threads: int | None = None
     ) -> "LanguageModel":
         """Read an ARPA file of order 1 to 6. It may be pruned, and need not be interpolated."""
-        from diglot.lm.arpa_import import import_arpa
+        from diglot.lm.arpa.importing import import_arpa
 
         return cls(import_arpa(path, bool(tokenize), threads))
 
     def export_arpa(self, path: PathLike, *, threads: int | None = None) -> None:
         """Write an ARPA file. The format cannot hold a GLM."""
-        from diglot.lm.arpa_export import export_arpa
+        from diglot.lm.arpa.exporting import export_arpa
 
         export_arpa(self._ngrams, path, threads)
 

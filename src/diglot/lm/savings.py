@@ -5,11 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from diglot.core.arrays import Float64s, Int32s, Int64s
-from diglot.core.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.tokens import Sentences
 from diglot.lm.index import Index, int64
-from diglot.lm.joins import threshold_join
 from diglot.lm.ngrams import Ngrams
+from diglot.lm.search.joins import threshold_join
 from diglot.lm.words import END, FIRST_WORD, START, UNK, Spellings, spellings_of
 
 

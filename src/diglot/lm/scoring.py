@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Float64s, Int32s, Int64s
-from diglot.core.kernels import kernel
+from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
 from diglot.lm.index import ABSENT, MAX_ORDER, Index, locate, top_table
-from diglot.lm.lists import uniform_share
+from diglot.lm.search.lists import uniform_share
 from diglot.lm.words import START, UNK
 
 LOG10_OF_ZERO = -99.0  # as ARPA files write it

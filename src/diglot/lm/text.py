@@ -14,12 +14,12 @@ from diglot.core.columns import column_bytes, column_of, lines_of
 from diglot.core.errors import InputError
 from diglot.core.files import BLOCK_BYTES, PathLike, display_name, read_blocks
 from diglot.core.progress import counted, log, progress
-from diglot.core.shards import map_shards
+from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
-from diglot.core.workplace import Workplace
-from diglot.corpus.tokenizer import split_words
 from diglot.lm.words import END, MARKERS, START, is_marker
+from diglot.text.tokenizer import split_words
 
 WORD_BYTES = 150  # of memory for each distinct word, while a model is built
 

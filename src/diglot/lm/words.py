@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from diglot.core.arrays import Bools, Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, column_of, numbers_of
-from diglot.core.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.tokens import Interned, Sentences, Vocabulary
 
 MARKERS = ("<unk>", "<s>", "</s>")

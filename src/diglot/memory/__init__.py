@@ -1,1 +1,1 @@
-"""What takes several engines at once: the model of a whole translation memory."""
+"""`TranslationModel`: stored pairs, matches, concordance and completion."""

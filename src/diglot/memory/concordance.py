@@ -9,15 +9,15 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from diglot.align.links import MAX_POSITION, Links
+from diglot.align.links.arrays import MAX_POSITION, Links
 from diglot.core.arrays import Int32s, Int64s
 from diglot.core.columns import numbers_of
-from diglot.core.kernels import kernel
+from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
-from diglot.corpus.tokenizer import Token, split_words, tokenize
-from diglot.memory.folding import UNSPACED, fold, plain
 from diglot.memory.results import Concordance, Hit, HitGroup, Side
-from diglot.memory.shelf import Half, Shelf
+from diglot.memory.stored_pairs import Half, Shelf
+from diglot.text.folding import UNSPACED, fold, plain
+from diglot.text.tokenizer import Token, split_words, tokenize
 
 _GAP = -1  # stands for words in between that translate something else
 _SIDES: tuple[Side, Side] = ("source", "target")

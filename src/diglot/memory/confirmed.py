@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 
 from diglot.align.aligner import Aligner
-from diglot.align.links import Link, links_from_lists
+from diglot.align.links.arrays import Link, links_from_lists
 from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import corpus_batches
-from diglot.memory.shelf import Shelf
+from diglot.memory.stored_pairs import Shelf
 
 
 class Shelver:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from diglot.core.errors import InputError, ModelError
 from diglot.core.files import PathLike
+from diglot.core.printing import json_text
 from diglot.core.progress import log
-from diglot.core.text import json_text
 from diglot.corpus.pairs import Pair
 
 VERSION = 1

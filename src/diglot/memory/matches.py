@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s
-from diglot.core.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.tokens import UNKNOWN, Sentences
-from diglot.corpus.tokenizer import Token, tokenize
-from diglot.lm.heap import drain, offer, worst_score
 from diglot.lm.index import int64
-from diglot.memory.folding import fold
+from diglot.lm.search.heap import drain, offer, worst_score
 from diglot.memory.results import Match, Span
-from diglot.memory.shelf import Shelf
+from diglot.memory.stored_pairs import Shelf
+from diglot.text.folding import fold
+from diglot.text.tokenizer import Token, tokenize
 
 _ALMOST = 0.99  # the same words, in another case or with other spaces
 _COPY_BONUS = 1e-15  # breaks ties, and is below any difference of two similarities

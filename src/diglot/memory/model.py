@@ -8,26 +8,27 @@ from typing import Self
 from diglot.align import storage as aligner_storage
 from diglot.align.aligner import Aligner
 from diglot.align.bitext import read_bitext
-from diglot.align.links import join_links
+from diglot.align.encoder.similarity import Guidance
+from diglot.align.links.arrays import join_links
 from diglot.align.model import AlignmentModel, Decoding, Training
-from diglot.align.similarity import Guidance
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import log
+from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import Bundle, load_bundle, save_bundle
-from diglot.core.workplace import Memory, Scheduler, Workplace
 from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.reading import Pairs
 from diglot.lm.ngrams import Ngrams
-from diglot.memory.completion import Completer
+from diglot.memory.completion.completer import Completer
+from diglot.memory.completion.evidence import Library
+from diglot.memory.completion.glossary import learn_glossary
+from diglot.memory.completion.predictor import Predictor, train_predictor, train_target_ngrams
+from diglot.memory.completion.spelling import Habits
 from diglot.memory.concordance import concordance
 from diglot.memory.confirmed import Shelver
-from diglot.memory.evidence import Library
-from diglot.memory.glossary import learn_glossary
 from diglot.memory.journal import Journal
 from diglot.memory.matches import find_matches
-from diglot.memory.predictor import Predictor, train_predictor, train_target_ngrams
 from diglot.memory.results import (
     Concordance,
     Match,
@@ -36,8 +37,7 @@ from diglot.memory.results import (
     check_count,
     check_text,
 )
-from diglot.memory.shelf import Shelf
-from diglot.memory.spelling import Habits
+from diglot.memory.stored_pairs import Shelf
 
 KIND = "translation"
 FORMAT_VERSION = 1

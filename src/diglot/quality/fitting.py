@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 import torch
 
-from diglot.core.encoders import Encoder
 from diglot.core.errors import InputError
+from diglot.core.neural.encoders import Encoder
 from diglot.core.progress import counted, log
-from diglot.quality.embedding import seeded
-from diglot.quality.estimator import Estimator
-from diglot.quality.head import Design, Head
+from diglot.quality.network.embedding import seeded
+from diglot.quality.network.estimator import Estimator
+from diglot.quality.network.head import Design, Head
 from diglot.quality.record import Record, seen_sample
 from diglot.quality.segments import Data, Labelled, read_labelled
 from diglot.quality.settings import Settings

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from diglot.core.encoders import Encoder
 from diglot.core.errors import InputError
-from diglot.quality.comet_checkpoint import is_comet, load_comet
-from diglot.quality.estimator import Network
+from diglot.core.neural.encoders import Encoder
+from diglot.quality.comet.checkpoint import is_comet, load_comet
+from diglot.quality.network.estimator import Network
 from diglot.quality.record import Record
 from diglot.quality.storage import load_stored
 

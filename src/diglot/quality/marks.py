@@ -4,7 +4,7 @@ import re
 import unicodedata
 from itertools import groupby
 
-from diglot.corpus.tokenizer import PLACEHOLDER, split_words
+from diglot.text.tokenizer import PLACEHOLDER, split_words
 
 _LONGEST_NAME = 4  # in words; a longer run of capitals is a heading
 _MIN_WORDS_WITHOUT_NAMES = 3  # "Window in Berlin" and "Fenster in Berlin" share their only one

@@ -9,17 +9,17 @@ from typing import Any, Self
 import numpy as np
 
 from diglot import __version__
-from diglot.core.encoders import PRECISIONS, choose_device, load_encoder, memory_of
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
+from diglot.core.neural.encoders import PRECISIONS, choose_device, load_encoder, memory_of
 from diglot.core.progress import counted, log
 from diglot.core.store import save_bundle
 from diglot.quality import fitting, measures, scoring, storage
 from diglot.quality.calibration import METHODS, MIN_PAIR_ROWS, MIN_ROWS, Calibration
-from diglot.quality.comet_config import Config, read_config
-from diglot.quality.embedding import Passes
-from diglot.quality.estimator import Network
+from diglot.quality.comet.config import Config, read_config
 from diglot.quality.loading import load_models
+from diglot.quality.network.embedding import Passes
+from diglot.quality.network.estimator import Network
 from diglot.quality.record import Record, seen_sample
 from diglot.quality.results import QualityComparison, QualityEvaluation, QualityScores
 from diglot.quality.scoring import Judged, References

@@ -10,10 +10,10 @@ from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
 from diglot.quality.calibration import ErrorShape
-from diglot.quality.embedding import Passes
-from diglot.quality.estimator import Moments, Network
 from diglot.quality.marks import find_mark
 from diglot.quality.measures import system_radius
+from diglot.quality.network.embedding import Passes
+from diglot.quality.network.estimator import Moments, Network
 from diglot.quality.record import Record
 from diglot.quality.results import QualityScores, SegmentScore
 from diglot.quality.segments import Segment, clean_text

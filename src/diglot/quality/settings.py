@@ -9,8 +9,8 @@ from difflib import get_close_matches
 from typing import Any
 
 from diglot.core.errors import InputError, check_choice
-from diglot.quality.embedding import Reading
-from diglot.quality.head import ACTIVATIONS, Design
+from diglot.quality.network.embedding import Reading
+from diglot.quality.network.head import ACTIVATIONS, Design
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
 LOSSES = ("mse", "hts", "kl")

@@ -12,14 +12,14 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from diglot.core.arrays import Array
-from diglot.core.encoders import Encoder, assemble_encoder, load_encoder
 from diglot.core.errors import ModelError
 from diglot.core.files import PathLike
+from diglot.core.neural.encoders import Encoder, assemble_encoder, load_encoder
 from diglot.core.store import Bundle, load_bundle
 from diglot.quality.calibration import Calibration
-from diglot.quality.embedding import Reading
-from diglot.quality.estimator import Estimator, Network
-from diglot.quality.head import Design, Head
+from diglot.quality.network.embedding import Reading
+from diglot.quality.network.estimator import Estimator, Network
+from diglot.quality.network.head import Design, Head
 from diglot.quality.record import Record
 
 KIND, VERSION = "quality", 1

@@ -14,15 +14,15 @@ import torch
 import xxhash
 from torch import Tensor, nn
 
-from diglot.core.encoders import Encoder
 from diglot.core.errors import InputError
 from diglot.core.files import open_output
+from diglot.core.neural.encoders import Encoder
 from diglot.core.progress import log, progress
-from diglot.quality.cache import EmbeddingCache
-from diglot.quality.embedding import Embedded, Passes, seeded, windows
-from diglot.quality.estimator import Estimator
-from diglot.quality.head import Head, losses
 from diglot.quality.measures import pearson
+from diglot.quality.network.cache import EmbeddingCache
+from diglot.quality.network.embedding import Embedded, Passes, seeded, windows
+from diglot.quality.network.estimator import Estimator
+from diglot.quality.network.head import Head, losses
 from diglot.quality.segments import Labelled, Segment
 from diglot.quality.settings import Settings
 

@@ -12,24 +12,24 @@ from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, display_name, open_output
 from diglot.core.progress import counted, log, progress
-from diglot.core.shards import map_shards
+from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import Bundle, load_bundle, save_bundle
-from diglot.core.workplace import Memory, Scheduler, Workplace
-from diglot.vocab.alphabet import current_alphabet
-from diglot.vocab.bpe import Merges
-from diglot.vocab.codes import read_codes, write_codes
-from diglot.vocab.corpus import Corpus, Removal, count_corpus
+from diglot.vocab.bpe.codes import read_codes, write_codes
+from diglot.vocab.bpe.merging import Merges
 from diglot.vocab.decoder import Decoder
 from diglot.vocab.encoder import KIND, VERSION, Encoded, Encoder
 from diglot.vocab.encoding import Encoding
-from diglot.vocab.languages import check_language, language_of
 from diglot.vocab.learning import Learner, check_kept, make_finder
-from diglot.vocab.lexicon import Lexicon, usage_in
 from diglot.vocab.markers import FIRST_ENTRY, escape
-from diglot.vocab.non_english import filter_text
 from diglot.vocab.printing import Printer
+from diglot.vocab.reading.corpus import Corpus, Removal, count_corpus
+from diglot.vocab.reading.languages import check_language, language_of
+from diglot.vocab.reading.non_english import filter_text
+from diglot.vocab.reading.sources import Source, Tree, check_text, read_exactly
 from diglot.vocab.settings import DEFAULT_MERGES, NonEnglish, Settings, check_count
-from diglot.vocab.sources import Source, Tree, check_text, read_exactly
+from diglot.vocab.splitting.alphabet import current_alphabet
+from diglot.vocab.splitting.lexicon import Lexicon, usage_in
 from diglot.vocab.streams import (
     numbered_blocks,
     stream_of_items,

@@ -7,9 +7,8 @@ import numpy as np
 
 from diglot.core.arrays import Array, Bools, Int32s, UInt8s
 from diglot.core.errors import InputError
-from diglot.core.kernels import kernel
+from diglot.core.runtime.kernels import kernel
 from diglot.vocab import grammar, markers
-from diglot.vocab.alphabet import BLANKED, LOWER, Alphabet, is_uniform
 from diglot.vocab.encoder import Encoder
 from diglot.vocab.grammar import (
     CAMEL_MARK,
@@ -25,6 +24,7 @@ from diglot.vocab.grammar import (
 )
 from diglot.vocab.markers import FIRST_BYTE, FIRST_ENTRY, MARKERS, NUMBER_LETTERS, unescape
 from diglot.vocab.settings import Settings
+from diglot.vocab.splitting.alphabet import BLANKED, LOWER, Alphabet, is_uniform
 from diglot.vocab.strings import Strings, points_of, text_of
 
 # By the kind of a character, in the order of alphabet.py.

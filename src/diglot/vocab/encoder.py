@@ -8,10 +8,7 @@ import numpy as np
 
 from diglot.core.arrays import Bools, Int32s, Int64s
 from diglot.core.store import Bundle
-from diglot.vocab.alphabet import BLANK, CASELESS, UNDERSCORE, Alphabet
-from diglot.vocab.bpe import Merges, Segmenter
-from diglot.vocab.conventions import find_chunks
-from diglot.vocab.lexicon import Lexicon, Weights
+from diglot.vocab.bpe.merging import Merges, Segmenter
 from diglot.vocab.markers import (
     CONTINUED,
     FIRST_ENTRY,
@@ -22,9 +19,12 @@ from diglot.vocab.markers import (
     escape,
 )
 from diglot.vocab.settings import Settings
+from diglot.vocab.splitting.alphabet import BLANK, CASELESS, UNDERSCORE, Alphabet
+from diglot.vocab.splitting.conventions import find_chunks
+from diglot.vocab.splitting.lexicon import Lexicon, Weights
+from diglot.vocab.splitting.words import Analysis, WordFinder
 from diglot.vocab.strings import Counts, StringIndex, Strings, take_runs
 from diglot.vocab.styles import ChunkTokens, add_markers
-from diglot.vocab.words import Analysis, WordFinder
 
 KIND = "codec"
 VERSION = 1

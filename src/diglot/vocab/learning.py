@@ -7,16 +7,16 @@ import numpy as np
 
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError
-from diglot.vocab.alphabet import UNDERSCORE, current_alphabet, lower_cased
-from diglot.vocab.bpe import END_OF_WORD, Merges
-from diglot.vocab.bpe_learning import learn_merges
-from diglot.vocab.conventions import Rules, find_parts
+from diglot.vocab.bpe.learning import learn_merges
+from diglot.vocab.bpe.merging import END_OF_WORD, Merges
 from diglot.vocab.encoder import Encoder, may_be_rare
-from diglot.vocab.lexicon import Lexicon
 from diglot.vocab.markers import FIRST_ENTRY
 from diglot.vocab.settings import Settings
+from diglot.vocab.splitting.alphabet import UNDERSCORE, current_alphabet, lower_cased
+from diglot.vocab.splitting.conventions import Rules, find_parts
+from diglot.vocab.splitting.lexicon import Lexicon
+from diglot.vocab.splitting.words import WordFinder
 from diglot.vocab.strings import Counts, Strings, points_of, sum_by, text_of
-from diglot.vocab.words import WordFinder
 
 _NO_COUNTS = Counts(Strings.of([]), np.zeros(0, np.int64))
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s, UInt8s, offsets_of
 from diglot.core.errors import check_choice
-from diglot.core.kernels import kernel
+from diglot.core.runtime.kernels import kernel
 from diglot.vocab.encoder import Encoded
 from diglot.vocab.encoding import Encoding
 from diglot.vocab.markers import MARKERS, NL, NON_ENGLISH_BLOCK, UNK

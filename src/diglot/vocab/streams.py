@@ -12,7 +12,7 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.tokens import intern_lines, intern_tokens
 from diglot.vocab.markers import MARKERS, NL
-from diglot.vocab.sources import MAX_LINE_BYTES, read_exactly
+from diglot.vocab.reading.sources import MAX_LINE_BYTES, read_exactly
 
 # Whatever encodes must decode, and one byte of text can become `<cc_sep> <upper> <0x61> `.
 _MAX_TOKEN_LINE_BYTES = 32 * MAX_LINE_BYTES

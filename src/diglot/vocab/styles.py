@@ -9,18 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s, UInt8s
-from diglot.core.kernels import bare_kernel
-from diglot.vocab.alphabet import CASELESS, Alphabet
-from diglot.vocab.conventions import (
-    BREAK,
-    HUMP,
-    JOINT,
-    KEPT,
-    NUMBER_LETTER,
-    NUMBER_LETTER_IDS,
-    SILENT,
-    Parts,
-)
+from diglot.core.runtime.kernels import bare_kernel
 from diglot.vocab.markers import (
     ALL_CAPS,
     CAP,
@@ -35,6 +24,17 @@ from diglot.vocab.markers import (
     UNSEEN,
     US,
     US_SEP,
+)
+from diglot.vocab.splitting.alphabet import CASELESS, Alphabet
+from diglot.vocab.splitting.conventions import (
+    BREAK,
+    HUMP,
+    JOINT,
+    KEPT,
+    NUMBER_LETTER,
+    NUMBER_LETTER_IDS,
+    SILENT,
+    Parts,
 )
 from diglot.vocab.strings import frozen
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Int32s, Int64s
-from diglot.core.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.vocab.strings import Strings, frozen
 
 _MULTIPLIER = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed number

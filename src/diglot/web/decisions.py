@@ -9,8 +9,8 @@ from pydantic import BaseModel, ValidationError
 
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
+from diglot.core.printing import json_text
 from diglot.core.progress import log
-from diglot.core.text import json_text
 from diglot.corpus.pairs import Pair
 from diglot.web.queries import DecisionQuery
 

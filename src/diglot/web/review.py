@@ -7,6 +7,9 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
+from diglot.audit.findings import Audit, Finding
+from diglot.audit.reasons import KINDS
+from diglot.audit.run import audit
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
 from diglot.corpus.codes import moved_offsets
@@ -14,9 +17,6 @@ from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import Corpus
 from diglot.corpus.splitting import SplitCounts, Verdict, split_corpus, writes_folders
 from diglot.corpus.writing import write_corpus
-from diglot.memory.audit.findings import Audit, Finding
-from diglot.memory.audit.reasons import KINDS
-from diglot.memory.audit.run import audit
 from diglot.memory.model import TranslationModel
 from diglot.web import answers
 from diglot.web.decisions import Decisions, pair_id

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING
 from fastapi import APIRouter
 
 from diglot.align.bitext import MAX_TOKENS
+from diglot.audit.run import audit as run_audit
 from diglot.core.errors import InputError
-from diglot.corpus.tokenizer import split_words
 from diglot.lm.model import LanguageModel
-from diglot.memory.audit.run import audit as run_audit
 from diglot.memory.model import TranslationModel
 from diglot.memory.results import Suggestion
-from diglot.memory.tags.transfer import transfer_tags
+from diglot.tags.transfer import transfer_tags
+from diglot.text.tokenizer import split_words
 from diglot.web import answers, queries
 from diglot.web.lane import Lane
 

@@ -1,0 +1,1 @@
+"""The alignment models, and their training by expectation maximisation."""

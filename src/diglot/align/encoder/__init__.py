@@ -1,0 +1,1 @@
+"""What a multilingual encoder adds to alignment."""

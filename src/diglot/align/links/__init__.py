@@ -1,0 +1,1 @@
+"""Links: how they are chosen, joined, read and scored."""

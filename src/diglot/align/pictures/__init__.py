@@ -1,0 +1,1 @@
+"""Alignments drawn as grids."""

@@ -1,0 +1,89 @@
+"""Writing a model as an ARPA file."""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from diglot.core.arrays import Array, Int32s
+from diglot.core.columns import Column, column_bytes
+from diglot.core.errors import InputError
+from diglot.core.files import PathLike, open_output
+from diglot.core.progress import progress
+from diglot.core.runtime.shards import map_shards
+from diglot.lm.index import Index
+from diglot.lm.ngrams import Ngrams
+from diglot.lm.scoring import LOG10_OF_ZERO, evaluate
+from diglot.lm.words import START
+
+_SHARD_ENTRIES = 1 << 16
+_RUN_ENTRIES = 1 << 9
+
+
+def export_arpa(ngrams: Ngrams, path: PathLike, threads: int | None) -> None:
+    _check_exportable(ngrams)
+    sizes = ngrams.index.tables["size"].tolist()
+    if len(sizes) == 1:
+        sizes.append(0)  # KenLM loads nothing below order 2
+    with open_output(path) as stream, progress("Writing n-grams", sum(sizes)) as advance:
+        stream.write(b"\\data\\\n")
+        stream.writelines(f"ngram {n}={size}\n".encode() for n, size in enumerate(sizes, 1))
+        for table, size in enumerate(sizes):
+            stream.write(f"\n\\{table + 1}-grams:\n".encode())
+            firsts = range(0, size, _SHARD_ENTRIES)
+            shards = (np.arange(first, min(first + _SHARD_ENTRIES, size)) for first in firsts)
+            for lines in map_shards(partial(_format_entries, ngrams, table), shards, threads):
+                stream.write(column_bytes(lines)[0].data)
+                advance(len(lines))
+        stream.write(b"\n\\end\\\n")
+
+
+def _check_exportable(ngrams: Ngrams) -> None:
+    if ngrams.settings["smoothing"] == "glm":
+        raise InputError("ARPA files cannot hold the skip n-grams of a glm model; build an mkn one")
+    words = ngrams.vocabulary.column
+    if spaced := words.filter(pc.match_substring_regex(words, r"[ \t-\r]"))[:1].to_pylist():
+        raise InputError(f"ARPA files cannot hold a word with white space, such as {spaced[0]!r}")
+
+
+def _format_entries(ngrams: Ngrams, table: int, numbers: Array) -> Column:
+    """The lines for some entries of a table, numbered from the table's first."""
+    index = ngrams.index
+    entries = numbers + index.tables["first_entry"][table]
+    words = _ngram_words(index, table, entries)
+    runs = np.split(words, range(_RUN_ENTRIES, len(words), _RUN_ENTRIES))
+    # Rows can be scored end to end, since this table sees no further back than a row's start.
+    probabilities = np.concatenate(
+        [
+            evaluate(index, run.ravel()).probabilities[table, table :: table + 1].copy()
+            for run in runs
+        ]
+    )
+    probabilities[words[:, -1] == START] = 1.0  # never used; lmplz writes the same
+    fields = [_log10_text(np.minimum(probabilities, 1.0))]
+    fields.append(_join([ngrams.vocabulary.column.take(column) for column in words.T], " "))
+    if table + 1 < len(index.tables):
+        fields.append(
+            _log10_text(index.backoffs[entries + index.tables["context_shift"][table + 1]])
+        )
+    return _join([_join(fields, "\t"), pa.scalar("", pa.large_string())], "\n")
+
+
+def _ngram_words(index: Index, table: int, entries: Array) -> Int32s:
+    """Each entry's n-gram, as a row of word ids."""
+    words = np.empty((len(entries), table + 1), np.int32)
+    for column in range(table, -1, -1):
+        words[:, column] = index.words[entries]
+        contexts = np.searchsorted(index.starts, entries.astype(np.uint32), "right") - 1
+        entries = contexts - index.tables["context_shift"][column]
+    return words
+
+
+def _log10_text(values: Array) -> Column:
+    log10s = np.log10(np.maximum(values.astype(np.float64), 10**LOG10_OF_ZERO))
+    return pa.array(log10s.astype(np.float32)).cast(pa.large_string())
+
+
+def _join(columns: list[Column], separator: str) -> Column:
+    return pc.binary_join_element_wise(*columns, pa.scalar(separator, pa.large_string()))

@@ -1,0 +1,1 @@
+"""The exact top k words after a history."""

@@ -1,0 +1,1 @@
+"""The next words of a translation, given its source."""

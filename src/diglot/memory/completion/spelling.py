@@ -1,0 +1,201 @@
+"""From a folded word back to text: its case, and the space before it."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from diglot.lm.ngrams import Ngrams
+from diglot.lm.search.lists import ngram_probabilities
+from diglot.lm.words import FIRST_WORD, UNK
+from diglot.memory.completion.evidence import Source
+from diglot.memory.stored_pairs import Shelf
+from diglot.text.folding import UNSPACED, fold, plain
+from diglot.text.tokenizer import split_words, tokenize
+
+_SPACING_SAMPLE = 3000  # pairs
+_HINT = 20.0  # how much likelier a spelling is if the source or the closest match has it
+_USUAL_SHARE, _USUAL_COUNT = 0.9, 5
+_CLOSERS = frozenset(".,;:!?)]}…")
+_JOINERS = frozenset("-/'")
+_OPENERS = frozenset("([{¿¡")
+_STOPS = frozenset(".!?")
+
+
+class Habits:
+    """How the memory's translations are written."""
+
+    def __init__(self, cased: Ngrams, shelf: Shelf) -> None:
+        self.cased = cased
+        self._shelf = shelf
+
+    @cached_property
+    def spellings(self) -> dict[str, list[str]]:
+        by_word: dict[str, list[str]] = {}
+        for spelling in self.cased.vocabulary.words[FIRST_WORD:]:
+            by_word.setdefault(fold(spelling), []).append(spelling)
+        return by_word
+
+    @cached_property
+    def spaced(self) -> bool:
+        return self._gaps.get(("", ""), " ") != ""
+
+    @cached_property
+    def marks(self) -> dict[str, str]:
+        """Words that come with a mark inside a sentence, as abbreviations do: "bzw" has "."."""
+        half = self._shelf.halves[1]
+        (ids, offsets), (places, bounds) = half.sentences, half.places
+        marks = {}
+        for mark in filter(half.words.ids.__contains__, ".'"):
+            found = places[bounds[half.words.ids[mark]] : bounds[half.words.ids[mark] + 1]]
+            pairs = half.owners[found]
+            inner = found[(found > offsets[pairs]) & (found + 1 < offsets[pairs + 1])]
+            numbers, firsts, counts = np.unique(ids[inner - 1], True, return_counts=True)
+            is_usual = counts >= np.maximum(_USUAL_SHARE * np.diff(bounds)[numbers], _USUAL_COUNT)
+            for number, place in zip(numbers[is_usual], inner[firsts[is_usual]], strict=True):
+                word, text = half.words.words[number], half.texts[half.owners[place]].as_py()
+                if word.isalpha() and f"{word}{mark} " in text.lower():
+                    marks[word] = mark
+        return marks
+
+    def gap(self, left: str, right: str) -> str:
+        """What usually stands between two folded words."""
+        if (usual := self._gaps.get((_mark(left), _mark(right)))) is not None and (
+            _mark(left) or _mark(right)
+        ):
+            return usual
+        if UNSPACED.match(left[-1]) and UNSPACED.match(right):
+            return ""
+        if right in _CLOSERS or left in _OPENERS or (left[-1] == "'" and len(left) > 1):
+            return self._gaps.get(("", right), "")
+        return " " if self.spaced or not UNSPACED.search(left + right) else ""
+
+    @cached_property
+    def _gaps(self) -> dict[tuple[str, str], str]:
+        """The commonest gap between each two marks, where "" stands for any word."""
+        texts = self._shelf.halves[1].texts
+        sample = texts[:: max(len(texts) // _SPACING_SAMPLE, 1)].to_pylist()
+        tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+        for left, right, gap in _neighbours(sample):
+            tallies[_mark(left), _mark(right)][gap] += 1
+        return {marks: tally.most_common(1)[0][0] for marks, tally in tallies.items()}
+
+
+class Speller:
+    """Writes the words of one source's translation."""
+
+    def __init__(self, habits: Habits, text: str, source: Source, new: dict[str, str]) -> None:
+        """`new` has the spellings of words that only confirmed pairs have."""
+        self._new = new
+        self._habits = habits
+        self._text = text
+        self._source = source
+        self._is_shouted = text.isupper() and sum(t.text.isalpha() for t in source.tokens) > 1
+        first = next((token.text for token in source.tokens if token.text[0].isalpha()), "")
+        self._has_capital = first[:1].isupper()
+        self._copies = {fold(token.text): token.text for token in source.tokens}
+
+    def has_free_case(self, before: Sequence[str]) -> bool:
+        """Whether a capital after these words says nothing about the word."""
+        return self._is_shouted or _is_start(before)
+
+    def spell(self, word: str, before: list[str], typed: str) -> str:
+        """A folded word as it is written after the words `before`, if it starts as `typed`."""
+        if word[0] in "%${<&":
+            return word
+        options = self._habits.spellings.get(word, [])
+        hints = self._hints.get(word, [])
+        options = options + [hint for hint in hints if hint not in options]
+        options = [option for option in options if option.startswith(typed)] or options
+        is_start = _is_start(before)
+        is_capital = is_start and self._has_capital
+        spelling = self._confirmed.get((len(before), word))
+        if spelling is None:
+            spelling = options[0] if options else self._new.get(word, word)
+            if len(options) > 1:
+                spelling = self._likeliest(options, hints, None if is_start else before)
+            is_copy = spelling == self._copies.get(word)
+            if self._is_shouted:
+                spelling = _upper(spelling)
+            elif is_capital and spelling.islower() and not is_copy:
+                spelling = _upper(spelling[0]) + spelling[1:]
+        spelling = plain(spelling)
+        if len(typed) > 1 and typed.isupper() and not spelling.startswith(typed):
+            return typed + spelling[len(fold(typed)) :].upper()
+        return typed + spelling[len(fold(typed)) :]
+
+    def gap(self, left: str, right: str) -> str:
+        seen = self._gaps.get((left, right))
+        return self._habits.gap(left, right) if seen is None else seen
+
+    def hugs(self, left: str, right: str) -> bool:
+        """Whether a space that was typed between these two should go."""
+        return right in _CLOSERS | _JOINERS and self.gap(left, right) != " "
+
+    def _likeliest(self, options: list[str], hints: list[str], before: list[str] | None) -> str:
+        """With no words `before`, the form that a word has inside a sentence."""
+        cased = self._habits.cased
+        history = [UNK] if before is None else cased.history_ids(before).tolist()
+        ngrams = np.array([[*history, word] for word in cased.word_ids(options)], np.int32)
+        odds = ngram_probabilities(cased.index, ngrams).tolist()
+        hinted = [odd * _HINT ** (one in hints) for odd, one in zip(odds, options, strict=True)]
+        return options[hinted.index(max(hinted))]
+
+    @cached_property
+    def _targets(self) -> list[str]:
+        return [match.shelf.pair(match.number).target for match in self._source.matches]
+
+    @cached_property
+    def _hints(self) -> dict[str, list[str]]:
+        """Spellings from the source and the matches. A first word's capital says little."""
+        hints: dict[str, list[str]] = {}
+        known = self._habits.spellings
+        for number, text in enumerate([self._text, *self._targets]):
+            for position, spelling in enumerate(split_words(text)):
+                word = fold(spelling)
+                is_telling = number < 2 and (position > 0 or not spelling.istitle())
+                if word not in hints and (is_telling or word not in known):
+                    hints[word] = [spelling]
+        return hints
+
+    @cached_property
+    def _confirmed(self) -> dict[tuple[int, str], str]:
+        if self._source.confirmed is None:
+            return {}
+        pair = self._source.confirmed.shelf.pair(self._source.confirmed.number)
+        words = split_words(pair.target) if pair.source == self._text else []
+        return {(position, fold(word)): word for position, word in enumerate(words)}
+
+    @cached_property
+    def _gaps(self) -> dict[tuple[str, str], str]:
+        """The closest match has the last word. The source tells only what it joins, as in "a-b"."""
+        gaps = {(a, b): gap for a, b, gap in _neighbours([self._text]) if not gap}
+        gaps = {(a, b): gap for (a, b), gap in gaps.items() if b not in _CLOSERS}
+        return gaps | {(a, b): gap for a, b, gap in _neighbours(reversed(self._targets))}
+
+
+def _is_start(before: Sequence[str]) -> bool:
+    for word in reversed(before):
+        if word in _STOPS or word[0].isalnum():
+            return word in _STOPS
+    return True
+
+
+def _upper(text: str) -> str:
+    """Letter for letter, so "ß" stays."""
+    return "".join(upper if len(upper := letter.upper()) == 1 else letter for letter in text)
+
+
+def _mark(word: str) -> str:
+    """Punctuation and elisions are spaced each in its own way. All other words are alike."""
+    is_mark = word[-1] == "'" or (len(word) == 1 and not word.isalnum())
+    return word if is_mark else ""
+
+
+def _neighbours(texts: Iterable[str]) -> Iterable[tuple[str, str, str]]:
+    for text in texts:
+        for left, right in pairwise(tokenize(text)):
+            gap = text[left.end : right.start]
+            yield fold(left.text), fold(right.text), gap if gap in ("", "\xa0", "\u202f") else " "

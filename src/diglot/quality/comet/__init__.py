@@ -1,0 +1,1 @@
+"""COMET's checkpoints and training files."""

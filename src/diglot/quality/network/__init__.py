@@ -1,0 +1,1 @@
+"""The encoder, the head on it, and what passes between them."""

@@ -1,0 +1,111 @@
+"""Which of the source's marks the target already has."""
+
+from collections import defaultdict
+from collections.abc import Hashable
+from itertools import product
+
+import numpy as np
+
+from diglot.core.arrays import Float32s
+from diglot.tags.items import Segment
+
+
+def _marks(segment: Segment) -> list[int]:
+    return [
+        index for index, item in enumerate(segment.items) if item.text or item.code if item.is_mark
+    ]
+
+
+def _exact(segment: Segment) -> dict[int, Hashable]:
+    items = {index: segment.items[index] for index in _marks(segment)}
+    return {at: (i.kind, i.text, i.code and i.code.id, i.markup) for at, i in items.items()}
+
+
+def _by_markup(segment: Segment) -> dict[int, Hashable]:
+    """A code matches the same markup as text, and the second `%s` matches `%2$s`."""
+    keys: dict[int, Hashable] = {}
+    unnumbered = 0
+    for index in _marks(segment):
+        markup = segment.items[index].markup
+        if segment.items[index].is_unnumbered:
+            number = f"{unnumbered + 1}$" if markup[0] == "%" else str(unnumbered)
+            markup = markup[0] + number + markup[1:]
+            unnumbered += 1
+        if markup:
+            keys[index] = markup
+    return keys
+
+
+def _by_name(segment: Segment) -> dict[int, Hashable]:
+    """Attributes and the words in `<file>` get translated."""
+    return {
+        index: "variable" if segment.is_variable(index) else (item.kind, item.link)
+        for index in _marks(segment)
+        if (item := segment.items[index]).link != ""
+    }
+
+
+def find_twins(source: Segment, target: Segment, links: Float32s | None = None) -> dict[int, int]:
+    """The target's item for each mark of the source that has one.
+
+    Where the target has only some of several equal marks, `links` tell which those are.
+    """
+    twins: dict[int, int] = {}
+    if not (target_marks := set(_marks(target))):
+        return twins
+    # Whole pairs match each other first, so that no lone tag takes half of one.
+    stages = (
+        (set(source.closings), set(target.closings)),
+        (set(_marks(source)) - set(source.closings.values()), target_marks),
+    )
+    for (ours, theirs), keys in product(stages, (_exact, _by_markup, _by_name)):
+        taken = set(twins.values())
+        groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
+        for index, key in keys(target).items():
+            if index not in taken and index in theirs:
+                groups[key][1].append(index)
+        for index, key in keys(source).items() if groups else ():
+            if index not in twins and index in ours:
+                groups[key][0].append(index)
+        for wanted, present in groups.values():
+            if links is not None and len(wanted) > len(present) > 0:
+                wanted = _nearest(source, wanted, present, links)
+            for index, twin in zip(wanted, present, strict=False):
+                twins[index] = twin
+                if index in source.closings and twin in target.closings:
+                    twins[source.closings[index]] = target.closings[twin]
+    return twins
+
+
+def _nearest(source: Segment, wanted: list[int], present: list[int], links: Float32s) -> list[int]:
+    columns = np.arange(links.shape[1])
+    masses = (links[at - 1 : source.closings.get(at, at) + 2].sum(axis=0) for at in wanted)
+    centres = np.array([mass @ columns / mass.sum() for mass in masses])
+    chosen = []
+    for twin in present:
+        chosen.append(int(np.abs(centres - twin).argmin()))
+        centres[chosen[-1]] = np.inf
+    return [wanted[choice] for choice in sorted(chosen)]
+
+
+def lacking(source: Segment, twins: dict[int, int]) -> list[int]:
+    return [index for index in _marks(source) if index not in twins]
+
+
+def without_halves(
+    source: Segment, target: Segment, twins: dict[int, int]
+) -> tuple[Segment, dict[int, int]]:
+    """Take out of the target each tag whose other half it lacks, so that both are placed anew."""
+    twins, items = dict(twins), list(target.items)
+    taken = target.paired | set(twins.values())
+    strays = defaultdict(list)
+    for index, item in enumerate(items):
+        if item.kind == "close" and index not in taken:
+            strays[item.link].append(index)
+    for opening, closing in source.closings.items():
+        if closing not in twins:
+            halves = [twins.pop(opening)] if opening in twins else []
+            stray = strays[source.items[closing].link]
+            for half in halves + ([stray.pop()] if stray else []):
+                items[half] = items[half]._replace(kind="alone", text="", code=None)
+    return Segment(items, target.closings), twins

@@ -1,0 +1,1 @@
+"""What a string is: its message, its tokens, its folded form, its script and its language."""

@@ -1,0 +1,1 @@
+"""Source trees as training text."""

@@ -1,0 +1,1 @@
+"""From text to words: conventions of case, and runs of letters without any."""
