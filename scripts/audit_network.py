@@ -65,7 +65,7 @@ def examples(pairs: list, seed: int) -> tuple[np.ndarray, np.ndarray]:
     edits = {"half": first_half, "short": cut_short, "gap": drop_words, "added": add_text}
     labels = {"untouched": "right", "random": "wrong", "next row": "wrong", "added": "added"}
     planted = plant(pairs, seed, edits, FAULTY_SHARE, least_words=2)
-    bitext = read_bitext(planted.pairs, True, Workplace(), keep_text=True)
+    bitext = read_bitext(planted.pairs, Workplace(), tokenize=True, keep_text=True)
     background = Background(Training().run(bitext))
     sides = sides_of(background, bitext, list(bitext.pairs()), own_copies(bitext))
     fluency = fluency_of(sides[0], None, None), fluency_of(sides[1], None, None)

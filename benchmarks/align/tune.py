@@ -26,19 +26,17 @@ def cells(name: str, place: Workplace) -> tuple[np.ndarray, np.ndarray, np.ndarr
     gold = diglot.read_links(DATA / "align" / f"{name}.dev.gold")
     first = len(diglot.read_links(DATA / "align" / f"{name}.gold")[0])
     guidance, pairs = Guidance(LABSE[1]), diglot.read_corpus(corpus(name))
-    whole = read_bitext(pairs, False, place)
+    whole = read_bitext(pairs, place, tokenize=False)
     model = Training().run(guidance.for_training(whole) if name in XLWA else whole)
     own = [(pair.source, pair.target) for pair in islice(pairs, first, first + len(gold[0]))]
-    bitext = guidance.for_all(read_bitext(own, False, place))
+    bitext = guidance.for_all(read_bitext(own, place, tokenize=False))
     scorer, rows, labels = Scorer(model, bitext), [], []
     for number, shard in enumerate(bitext.shards()):
         posteriors = scorer.posteriors(number, shard, (0, 1))
-        for pair, reading in scorer.guide.readings(number, shard, posteriors):
-            rows.append(np.stack([grid.ravel() for grid in features(reading)], axis=1))
+        for pair, view in scorer.guide.views(number, shard, posteriors):
+            rows.append(np.stack([grid.ravel() for grid in features(view)], axis=1))
             sure, possible = (set(kind[bitext.cuts[number] + pair]) for kind in gold)
-            labels += [
-                (at in sure, at in sure | possible) for at in np.ndindex(reading.cosines.shape)
-            ]
+            labels += [(at in sure, at in sure | possible) for at in np.ndindex(view.cosines.shape)]
     return np.concatenate(rows).astype(float), *np.array(labels).T
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import diglot
 from benchmarks.harness import DATA, print_machine, print_table
-from diglot.tags.items import marks_in, read_segment
+from diglot.tags.items import marks_in, read_row
 
 QUOTED = re.compile(r"%<(.+?)%>|(?<![A-Za-z0-9])[\"“„»「]([^\"“”„»«「」]+)[\"”“«」]")
 TAGS, QUOTES, PLACEHOLDERS = "Tags", "Quotations", "Placeholders"
@@ -78,7 +78,7 @@ def split(name, half):
 def places(text, case):
     """Each mark that was to be placed, with the number of other characters before it."""
     kept, found, seen = marks(case.plain), Counter(), 0
-    for item in read_segment(text).items:
+    for item in read_row(text).items:
         if item.is_mark and item.text and item.text not in kept:
             found[item.text, seen] += 1
         else:
@@ -88,7 +88,7 @@ def places(text, case):
 
 def parted(case):
     """The source, the marks that the target lacks, and the other items."""
-    source, kept = read_segment(case.source), marks(case.plain)
+    source, kept = read_row(case.source), marks(case.plain)
     lacking = [at for at, item in enumerate(source.items) if item.is_mark and item.text not in kept]
     words = [at for at, item in enumerate(source.items) if item.text and at not in lacking]
     return source, lacking, words

@@ -14,7 +14,7 @@ from diglot.vocab.reading.sources import Tree
 from diglot.vocab.settings import NonEnglish
 from diglot.vocab.splitting.alphabet import current_alphabet
 from diglot.vocab.splitting.identifiers import split_with
-from diglot.vocab.splitting.lexicon import Lexicon, Weights, usage_in
+from diglot.vocab.splitting.lexicon import Weights, WordCosts, usage_in
 
 # Without a codec, then with one. INTT has seven times the lines, and so less noise.
 IMPORTANCE = (2, 8, 1, 4)
@@ -22,7 +22,7 @@ FINE = {"unknown_letter": 0.25, "apart": 0.5}
 
 
 def accuracies(weights, own, dev):
-    lexicons = Lexicon.build(None, weights), Lexicon.build(own, weights)
+    lexicons = WordCosts.build(None, weights), WordCosts.build(own, weights)
     return [
         exact_match(split_with(lexicon, [identifier for identifier, _ in gold]), gold)
         for lexicon in lexicons

@@ -12,7 +12,7 @@ import diglot
 from diglot.align import bitext as bitexts
 from diglot.align.bitext import Similarities, read_bitext
 from diglot.align.encoder import guide, similarity
-from diglot.align.encoder.selection import Reading, selected
+from diglot.align.encoder.selection import PairView, selected
 from diglot.align.model import Scorer, Training
 from diglot.core.neural.word_vectors import window_starts, word_encoder
 from diglot.core.runtime.workplace import Workplace
@@ -81,7 +81,10 @@ def test_the_sample_is_chosen_by_text_and_not_by_position(most, monkeypatch):
     pairs = [*toy_corpus(150, 3).pairs, ("", "empty")] * 2
 
     def sample(pairs):
-        return [pairs[n] for n in similarity._sample(read_bitext(pairs, False, Workplace()), most)]
+        return [
+            pairs[n]
+            for n in similarity._sample(read_bitext(pairs, Workplace(), tokenize=False), most)
+        ]
 
     chosen = sample(pairs)
     assert len(set(chosen)) == min(most, len(set(pairs)) - 1)
@@ -106,7 +109,7 @@ def test_windows_cover_every_piece(window):
 
 
 def test_the_blend_equals_its_formula():
-    bitext = read_bitext(toy_corpus(40, 5, longest=20).pairs, False, Workplace())
+    bitext = read_bitext(toy_corpus(40, 5, longest=20).pairs, Workplace(), tokenize=False)
     model, shard, pair = Training().run(bitext), bitext.shard(0), 7
     tokens = [side.ids[side.offsets[pair] : side.offsets[pair + 1]] for side in shard]
     cosines = np.random.default_rng(0).uniform(0, 1, list(map(len, tokens))).astype(np.float32)
@@ -134,14 +137,14 @@ def test_the_blend_equals_its_formula():
 def test_selection_treats_both_sides_alike():
     rng = np.random.default_rng(0)
     for shape in rng.integers(1, 9, (30, 2)):
-        reading = Reading(*rng.random((3, *shape)) ** 2, *map(rng.random, shape))
-        assert np.array_equal(selected(reading), selected(reading.turned()).T)
+        view = PairView(*rng.random((3, *shape)) ** 2, *map(rng.random, shape))
+        assert np.array_equal(selected(view), selected(view.turned()).T)
 
 
 def test_an_unlinked_word_goes_along_with_a_neighbour_that_is_like_it():
     links, rare = np.array([[1.0, 0, 0], [0, 0, 0]]), np.zeros(3)
     cosines = np.array([[0.7, 0.67, 0.2], [0.2, 0.2, 0.2]])
-    kept = selected(Reading(links, links, cosines, rare[:2], rare))
+    kept = selected(PairView(links, links, cosines, rare[:2], rare))
     assert np.argwhere(kept).tolist() == [[0, 0], [0, 1]]
 
 

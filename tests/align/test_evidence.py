@@ -11,7 +11,7 @@ from diglot.core.runtime.workplace import Workplace
 
 def test_own_counts_match_plain_sums():
     pairs = [(f"{s} {s[:4]}x", f"{t[:5]}y {t}") for s, t in toy_corpus(20, seed=6, words=8).pairs]
-    bitext = read_bitext(pairs, False, Workplace(1))
+    bitext = read_bitext(pairs, Workplace(1), tokenize=False)
     model = Training().run(bitext)
     scorer, (shard,) = Scorer(model, bitext), bitext.shards()
     grids, copies = scorer.posteriors(0, shard, (0, 1)), np.arange(20) % 3
@@ -33,7 +33,7 @@ def test_own_counts_match_plain_sums():
 
 
 def test_words_seen_only_together_give_no_evidence(toy):
-    bitext = read_bitext([*toy.pairs, ("жираф", "ζέβρα")], False, Workplace(1))
+    bitext = read_bitext([*toy.pairs, ("жираф", "ζέβρα")], Workplace(1), tokenize=False)
     model = Training().run(bitext)
     as_new, held_out = (
         evidence.held_out_evidence(model, bitext, np.full(len(bitext), n))[1] for n in (0, 1)

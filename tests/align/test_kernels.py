@@ -7,8 +7,8 @@ from align import oracle
 from diglot.align.bitext import Shard, read_bitext
 from diglot.align.em.counts import ONE, PairCounter, PairCounts
 from diglot.align.em.grids import blank_grids
-from diglot.align.em.jumps import BAND, Jumps
-from diglot.align.em.positions import Diagonal
+from diglot.align.em.jumps import BAND, HmmPositions
+from diglot.align.em.positions import DiagonalPositions
 from diglot.align.em.sparse import read_cells, sparse_matrix
 from diglot.align.words import Forms, Words
 from diglot.core.runtime.kernels import kernel
@@ -31,7 +31,7 @@ def grids_of(emissions):
 @pytest.mark.parametrize("emitted", [1, 8, 21])
 def test_banded_forward_backward_matches_the_dense_one(given, emitted):
     rng = np.random.default_rng([given, emitted])
-    jumps = Jumps(0.1, np.append(rng.uniform(0.05, 1, 2 * BAND + 1), 0.05))
+    jumps = HmmPositions(0.1, np.append(rng.uniform(0.05, 1, 2 * BAND + 1), 0.05))
     emissions = rng.lognormal(0, 3, (emitted, given + 1))
     posteriors, likelihood, flows = oracle.hmm(emissions, jumps)
     (grids, rows), tally = grids_of(emissions), jumps.new_tally()
@@ -44,8 +44,8 @@ def test_banded_forward_backward_matches_the_dense_one(given, emitted):
 def test_the_diagonal_kernel_matches_its_table():
     emissions = np.random.default_rng(0).lognormal(0, 2, (7, 20))
     grids, rows = grids_of(emissions)
-    weights = emissions * Diagonal(5.0).table(19, 7)
-    assert Diagonal(5.0).to_posteriors(grids, None) == pytest.approx(
+    weights = emissions * DiagonalPositions(5.0).table(19, 7)
+    assert DiagonalPositions(5.0).to_posteriors(grids, None) == pytest.approx(
         np.log(weights.sum(1)).sum(), 1e-5
     )
     np.testing.assert_allclose(rows, weights / weights.sum(1, keepdims=True), atol=1e-6)
@@ -86,7 +86,7 @@ def test_the_pair_counter_matches_a_counter():
 
 def test_signatures_share_more_bits_the_more_alike_words_are():
     side, _ = read_bitext(
-        [("Président president presidente banana", "x")], False, Workplace(1)
+        [("Président president presidente banana", "x")], Workplace(1), tokenize=False
     ).sides
     signatures = Forms(Words.learn(side, fold=True), side.vocabulary).signatures
     shared = np.bitwise_count(signatures & signatures[0]).sum(axis=1)

@@ -54,7 +54,7 @@ def test_merge_matches_its_definition():
 
 def test_backed_off_probabilities_match_the_recursion():
     pairs = [(f"{source} {source[:4]}x", f"{target[:5]}y {target}") for source, target in SMALL]
-    model = Training().run(read_bitext(pairs, False, Workplace(1)))
+    model = Training().run(read_bitext(pairs, Workplace(1), tokenize=False))
     (parameters,) = model.parameters
     smoothing = replace(parameters.smoothing, likeness=0)
     model = replace(model, parameters=(replace(parameters, smoothing=smoothing),))
@@ -81,7 +81,7 @@ def test_backed_off_probabilities_match_the_recursion():
         return value
 
     source, target = f"{pairs[0][0]} unknown", f"{pairs[0][1]} {pairs[0][1][:6]}s unbekannt"
-    new = read_bitext([(source, target)], False, Workplace(1))
+    new = read_bitext([(source, target)], Workplace(1), tokenize=False)
 
     grids = Scorer(model, new).translation_grids(new.shard(0))
     sides = source.split(), target.split()

@@ -50,7 +50,7 @@ def saved(folder):
 
 
 def _parts(trained):
-    return trained._alignment, trained._shelf, trained._ngrams, trained._predictor
+    return trained._alignment, trained._store, trained._ngrams, trained._predictor
 
 
 def quoted(text, spans):

@@ -30,7 +30,7 @@ def scan(model, source, before, prefix):
     """The stated score of every word, from the features and the language model's own P."""
     predictor, completer = model._predictor, model._current()
     language = diglot.LanguageModel(predictor.ngrams)
-    read, history = completer.desk(source).source, [fold(word) for word in before]
+    read, history = completer.of_source(source).source, [fold(word) for word in before]
     features = predictor.describe(read, history)[1][2]
     boosts = dict(zip(read.words, np.exp(features @ predictor.weights), strict=True))
     everything = {*language.vocabulary, *read.words, *completer.new_words}
@@ -72,7 +72,7 @@ def test_the_top_k_is_that_of_a_scan():
         assert len({one.word for one in found}) == len(found)
         assert found == sorted(found, key=lambda one: (-one.score, fold(one.word)))
         assert found == model.complete(source, " ".join([*before, prefix]), 1000)[:k]
-        listed = model._current().desk(source).source.numbers
+        listed = model._current().of_source(source).source.numbers
         unlisted += sum(fold(one.word) not in listed for one in found)
     assert unlisted > 100
 

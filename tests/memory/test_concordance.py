@@ -9,13 +9,13 @@ from diglot.align.links.arrays import links_from_lists
 from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import batches_of
 from diglot.memory.concordance import concordance
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 
 
 def shelf_of(*rows):
     tokens = [intern_tokens([row[side].split() for row in rows]) for side in (0, 1)]
     batches = batches_of([Pair(*row[:2]) for row in rows], (None, None))
-    return Shelf.build(batches, tokens, links_from_lists(row[2] for row in rows))
+    return StoredPairs.build(batches, tokens, links_from_lists(row[2] for row in rows))
 
 
 def test_hits_are_grouped_and_both_spans_marked():
@@ -53,13 +53,13 @@ def test_counts_are_those_of_a_scan():
 
 
 def test_gaps_access_keys_and_missing_links():
-    shelf = shelf_of(
+    store = shelf_of(
         ("_Sets it", "legt es fest", [(0, 0), (0, 2), (1, 1)]),
         ("se~ts them", "legt sie alle fest", [(0, 0), (0, 3), (1, 1)]),
         ("sets", "stellt es ein", [(0, 0), (0, 2)]),
         ("sets", "Mengen", []),
     )
-    groups = concordance([shelf], "sets", [0], 10, 1).groups
+    groups = concordance([store], "sets", [0], 10, 1).groups
     assert [(g.translation, g.count) for g in groups] == [
         ("legt … fest", 2),
         ("", 1),

@@ -17,7 +17,7 @@ from quality.tiny import (
 from diglot import InputError, ModelError, QualityModel
 from diglot.core.neural.encoders import Encoder, load_encoder
 from diglot.quality import training
-from diglot.quality.settings import Settings
+from diglot.quality.settings import TrainingSettings
 
 
 def correlation(model, rows):
@@ -135,7 +135,7 @@ def test_other_kinds_of_encoder_are_tuned_and_saved(train, dev_rows, tmp_path, k
 
 
 def test_learning_rates_decay_from_the_top_layer_down(encoder):
-    settings = Settings(
+    settings = TrainingSettings(
         encoder_learning_rate=1.0, layerwise_decay=0.5, keep_embeddings_frozen=False
     )
     loaded = load_encoder(str(encoder))
@@ -144,7 +144,7 @@ def test_learning_rates_decay_from_the_top_layer_down(encoder):
     top, bottom = (layer.output.dense.weight for layer in loaded.network.encoder.layer[::-1])
     words = loaded.network.embeddings.word_embeddings.weight
     assert [rates[top], rates[bottom], rates[words]] == [1, 0.5, 0.125]
-    assert len(training.layerwise_groups(loaded, Settings())) == 2
+    assert len(training.layerwise_groups(loaded, TrainingSettings())) == 2
 
 
 @pytest.mark.parametrize("changes", [{}, {"nr_frozen_epochs": 0.5}, {"pool": "max", "ensemble": 2}])
@@ -153,7 +153,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, train_rows, tmp_path, monk
         (train_rows[:48], train_rows[48:68]),
         changes | {"max_epochs": 2, "batch_size": 16},
     )
-    unbroken, step, steps = train(*data, **changes), training.Training._step, []
+    unbroken, step, steps = train(*data, **changes), training.TrainingRun._step, []
 
     def interrupted_once(*arguments):
         steps.append(arguments[-1])
@@ -162,7 +162,7 @@ def test_a_resumed_run_ends_as_an_unbroken_one(train, train_rows, tmp_path, monk
         step(*arguments)
 
     monkeypatch.setattr(training, "SAVE_EVERY_SECONDS", 0)
-    monkeypatch.setattr(training.Training, "_step", interrupted_once)
+    monkeypatch.setattr(training.TrainingRun, "_step", interrupted_once)
     with pytest.raises(KeyboardInterrupt):
         train(*data, **changes, checkpoints=tmp_path / "run")
     resumed = train(*data, **changes, checkpoints=tmp_path / "run")

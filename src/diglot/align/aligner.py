@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from typing import Self
 
-from diglot.align.alignment import Alignment, alignments_of
-from diglot.align.bitext import MAX_TOKENS, read_bitext
+from diglot.align.alignment import Alignment, alignments_of, json_line
+from diglot.align.bitext import MAX_TOKENS, Bitext, read_bitext
 from diglot.align.em.parameters import Round
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.lexicon import Lexicon, Translation
+from diglot.align.links.arrays import pharaoh
 from diglot.align.model import AlignmentModel, Decoding, Training
 from diglot.align.options import (
     DIRECTIONS,
@@ -22,8 +23,9 @@ from diglot.align.storage import load_alignment_model, to_bundle
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, open_output
+from diglot.core.progress import counted, log
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
-from diglot.core.store import save_bundle
+from diglot.core.store import check_target, save_bundle
 from diglot.corpus.reading import Pairs
 
 
@@ -74,7 +76,9 @@ class Aligner:
         training = Training(method, direction, rounds, ibm1_rounds, prune)
         guidance = Guidance(encoder, encoder_sample, method)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            return cls(training.run(guidance.for_training(read_bitext(pairs, tokenize, place))))
+            return cls(
+                training.run(guidance.for_training(read_bitext(pairs, place, tokenize=tokenize)))
+            )
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -82,10 +86,12 @@ class Aligner:
         return cls(load_alignment_model(path))
 
     def save(self, path: PathLike) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout."""
         save_bundle(to_bundle(self._model), path)
 
     @property
     def method(self) -> Method:
+        """The kind of model that was trained, such as "joint" or "ibm1"."""
         return self._model.method
 
     @property
@@ -132,6 +138,91 @@ class Aligner:
         with Workplace(threads, memory, temp_dir, scheduler) as place:
             yield from self._stream(pairs, wanted, tokenize, encoder, place)
 
+    def write_links(
+        self,
+        pairs: Pairs,
+        path: PathLike,
+        *,
+        json: bool = False,
+        direction: Direction | None = None,
+        symmetrize: Heuristic | None = None,
+        threshold: float | None = None,
+        tokenize: bool = False,
+        encoder: str | None = None,
+        threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
+    ) -> None:
+        """`align` into a file, or "-", as a line of i-j links for each pair. It makes no objects.
+
+        json: write JSON lines with tokens, confidences and scores, as `tokenize` does too.
+        """
+        wanted, json = Decoding(direction, symmetrize, threshold), json or tokenize
+        wanted.check(self.method)
+        guidance = Guidance(encoder, method=self.method)
+        if self._model.tokenize and not tokenize:
+            log.info("The model learned from raw text; if this text is raw too, add --tokenize.")
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            bitext = read_bitext(pairs, place, tokenize=tokenize, keep_text=json)
+            self._write(guidance.for_all(bitext), wanted, path)
+
+    @classmethod
+    def train_and_write_links(
+        cls,
+        pairs: Pairs,
+        path: PathLike,
+        *,
+        save: PathLike | None = None,
+        json: bool = False,
+        method: Method = "joint",
+        direction: Direction | None = None,
+        symmetrize: Heuristic | None = None,
+        threshold: float | None = None,
+        rounds: int | None = None,
+        ibm1_rounds: int | None = None,
+        prune: float | None = None,
+        tokenize: bool = False,
+        encoder_sample: int | None = None,
+        encoder: str | None = None,
+        threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
+    ) -> Self:
+        """`train` and `write_links` with one reading of the pairs, as `diglot align` does it.
+
+        save: a folder for the model, which is written before the links are.
+        """
+        training = Training(method, direction or "both", rounds, ibm1_rounds, prune)
+        wanted, json = Decoding(direction, symmetrize, threshold), json or tokenize
+        wanted.check(method)
+        guidance = Guidance(encoder, encoder_sample, method)
+        if save:
+            check_target(save)
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            bitext = read_bitext(pairs, place, tokenize=tokenize, keep_text=json)
+            bitext = guidance.for_training(bitext)
+            aligner = cls(training.run(bitext))
+            if save:
+                aligner.save(save)
+            aligner._write(bitext, wanted, path)
+        return aligner
+
+    def _write(self, bitext: Bitext, wanted: Decoding, path: PathLike) -> None:
+        """As JSON if the bitext has kept its text."""
+        links, results = 0, self._model.decode(bitext, wanted)
+        with open_output(path) as stream:
+            if bitext.text:
+                for alignment in alignments_of(bitext, results):
+                    stream.write(f"{json_line(alignment)}\n".encode())
+                    links += len(alignment.links)
+            else:
+                for shard in results:
+                    stream.write(pharaoh(shard.links))
+                    links += len(shard.links.keys)
+        log.info(f"Found {counted(links, 'link')} in {bitext.summary()}.")
+
     def _stream(
         self,
         pairs: Pairs,
@@ -142,10 +233,11 @@ class Aligner:
     ) -> Iterator[Alignment]:
         tokenize = self._model.tokenize if tokenize is None else tokenize
         guidance = Guidance(encoder, method=self.method)
-        bitext = guidance.for_all(read_bitext(pairs, tokenize, place, keep_text=True))
+        bitext = guidance.for_all(read_bitext(pairs, place, tokenize=tokenize, keep_text=True))
         return alignments_of(bitext, self._model.decode(bitext, wanted))
 
     def align_pair(self, source: str, target: str, *, encoder: str | None = None) -> Alignment:
+        """`align` for one pair."""
         return self.align([(source, target)], encoder=encoder, threads=1)[0]
 
     def translations(

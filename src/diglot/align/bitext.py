@@ -157,8 +157,9 @@ class Bitext:
 
 def read_bitext(
     pairs: Pairs,
-    tokenize: bool,
     place: Workplace,
+    *,
+    tokenize: bool,
     keep_text: bool = False,
     more: Iterable[Pair] = (),
 ) -> Bitext:

@@ -41,7 +41,9 @@ def learning_curve(
 ) -> list[CurvePoint]:
     """Train on ever more of the pairs, and score the links of the first ones against gold links."""
     gold = gold_from_lists(sure, possible)
-    return list(curve_points(read_bitext(pairs, False, Workplace(threads)), gold, sizes, method))
+    return list(
+        curve_points(read_bitext(pairs, Workplace(threads), tokenize=False), gold, sizes, method)
+    )
 
 
 def curve_points(

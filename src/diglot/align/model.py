@@ -158,7 +158,7 @@ class _Decoder:
         elif self.wanted.threshold:
             links = agreed_links(grids, self.wanted.threshold)
             if self.is_default and (guide := self.scorer.guide):
-                links = reselected(links, guide.readings(number, shard, grids))
+                links = reselected(links, guide.views(number, shard, grids))
         else:
             forward, reverse = (best_links(grids[way], way) for way in ways)
             heuristic = self.wanted.symmetrize or "grow-diag-final-and"

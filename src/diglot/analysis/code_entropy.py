@@ -61,9 +61,11 @@ class CodeEntropy:
 
     @property
     def bits_per_original_token(self) -> float:
+        """Comparable between codecs, since it does not count their own tokens."""
         return self.bits / self.original_tokens
 
     def to_json(self) -> dict[str, Any]:
+        """The figures as plain data, as `diglot vocab entropy --json` prints them."""
         totals = vars(self) | {"files": len(self.files)}
         return {"bits_per_original_token": self.bits_per_original_token, **totals}
 

@@ -139,11 +139,11 @@ class Audit:
         """The links of a pair, as the other pairs support them."""
         confidences: dict[Link, float] = {}
         every: list[float] = []
-        for (partners, sure), step in zip(self.findings._best_links(index), (1, -1), strict=True):
+        for side, (partners, sure) in enumerate(self.findings._best_links(index)):
             every += sure
             for position, (partner, confidence) in enumerate(zip(partners, sure, strict=True)):
                 if confidence > 0.5:
-                    i, j = (position, partner)[::step]
+                    i, j = (partner, position) if side else (position, partner)
                     confidences[i, j] = min(confidence, 1)
         pair, links = self.findings[index].pair, sorted(confidences)
         source, target = (tokenize(text) if every else [] for text in (pair.source, pair.target))

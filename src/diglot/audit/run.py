@@ -81,7 +81,7 @@ def audit(
     training, guidance = Training(prune=prune), Guidance(encoder, encoder_sample)
     with Workplace(threads, memory, temp_dir, scheduler) as place:
         # Trusted pairs go through all that the others go through, or their risks would not compare.
-        bitext = read_bitext(pairs, True, place, keep_text=True, more=known_good)
+        bitext = read_bitext(pairs, place, tokenize=True, keep_text=True, more=known_good)
         audited = len(bitext) - len(known_good)
         if bitext.empty_pairs >= audited:
             raise InputError(f"{bitext.name}: no pair has both a source and a target")

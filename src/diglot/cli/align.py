@@ -1,7 +1,6 @@
 """`diglot align`."""
 
-import sys
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -23,7 +22,6 @@ from diglot.cli.options import (
     open_corpus,
 )
 from diglot.core.errors import InputError
-from diglot.core.progress import counted, log
 
 
 def align(
@@ -85,49 +83,34 @@ def align(
     scheduler: Scheduler = None,
 ) -> None:
     """Align words, and print a line of i-j links for each pair."""
-    from diglot.align.alignment import alignments_of, json_line
-    from diglot.align.bitext import read_bitext
-    from diglot.align.encoder.similarity import Guidance
-    from diglot.align.links.arrays import pharaoh
-    from diglot.align.model import Decoding, Training
-    from diglot.align.storage import load_alignment_model, to_bundle
-    from diglot.core.runtime.workplace import Workplace
-    from diglot.core.store import check_target, save_bundle
+    from diglot.align.aligner import Aligner
 
-    for_training: dict[str, object] = {
+    for_training = {
         "method": method,
         "rounds": rounds,
-        "ibm1-rounds": ibm1_rounds,
+        "ibm1_rounds": ibm1_rounds,
         "prune": prune,
-        "encoder-sample": encoder_sample,
+        "encoder_sample": encoder_sample,
         "save": save,
     }
-    if model and (given := [name for name, value in for_training.items() if value is not None]):
-        raise InputError(f"--model does not train, so it cannot go with --{given[0]}")
-    training = Training(method or "joint", direction or "both", rounds, ibm1_rounds, prune)
-    trained = load_alignment_model(model) if model else None
-    wanted = Decoding(direction, symmetrize, threshold)
-    wanted.check((trained or training).method)
-    if save:
-        check_target(save)
-    if trained and trained.tokenize and not tokenize:
-        log.info(f"{model} learned from raw text; if this text is raw too, add --tokenize.")
-
+    given: dict[str, Any] = {name: one for name, one in for_training.items() if one is not None}
+    if model and given:
+        flag = next(iter(given)).replace("_", "-")
+        raise InputError(f"--model does not train, so it cannot go with --{flag}")
     pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
-    guidance = Guidance(encoder, encoder_sample, (trained or training).method)
-    with Workplace(threads, memory, temp_dir, scheduler) as place:
-        bitext = read_bitext(pairs, tokenize, place, keep_text=tokenize or as_json)
-        bitext = guidance.for_all(bitext) if trained else guidance.for_training(bitext)
-        trained = trained or training.run(bitext)
-        if save:
-            save_bundle(to_bundle(trained), save)
-        links = 0
-        if tokenize or as_json:
-            for alignment in alignments_of(bitext, trained.decode(bitext, wanted)):
-                print(json_line(alignment))
-                links += len(alignment.links)
-        else:
-            for shard in trained.decode(bitext, wanted):
-                sys.stdout.buffer.write(pharaoh(shard.links))
-                links += len(shard.links.keys)
-    log.info(f"Found {counted(links, 'link')} in {bitext.summary()}.")
+    options: dict[str, Any] = {
+        "json": as_json,
+        "direction": direction,
+        "symmetrize": symmetrize,
+        "threshold": threshold,
+        "tokenize": tokenize,
+        "encoder": encoder,
+        "threads": threads,
+        "memory": memory,
+        "temp_dir": temp_dir,
+        "scheduler": scheduler,
+    }
+    if model:
+        Aligner.load(model).write_links(pairs, "-", **options)
+    else:
+        Aligner.train_and_write_links(pairs, "-", **given, **options)

@@ -155,7 +155,10 @@ def curve(
         check_plot_target(output)
     steps = whole_numbers(sizes, "--sizes") if sizes else None
     corpus = open_corpus(files[:-1], source, target, source_lang, target_lang, encoding)
-    gold, bitext = read_gold(files[-1], one_based), read_bitext(corpus, False, Workplace(threads))
+    gold, bitext = (
+        read_gold(files[-1], one_based),
+        read_bitext(corpus, Workplace(threads), tokenize=False),
+    )
     points = [p for name in methods for p in curve_points(bitext, gold, steps, name)]
     if as_json:
         print(json_text([asdict(point) for point in points]))

@@ -14,6 +14,7 @@ class InputError(DiglotError, ValueError):
 
     @classmethod
     def at(cls, file: object, line: int, cause: str) -> "InputError":
+        """An error whose message names the file, the line and the cause."""
         return cls(f"{file}, line {line}: {cause}")
 
 

@@ -102,6 +102,7 @@ class LanguageModel:
         return cls(Ngrams.from_bundle(load_bundle(path, KIND, VERSION)))
 
     def save(self, path: PathLike) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout."""
         save_bundle(self._ngrams.to_bundle(), path)
 
     @classmethod
@@ -121,6 +122,7 @@ class LanguageModel:
 
     @property
     def order(self) -> int:
+        """The length of the longest n-grams."""
         return self._ngrams.order
 
     @property

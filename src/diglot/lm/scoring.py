@@ -29,10 +29,12 @@ class Score:
 
     @property
     def perplexity(self) -> float:
+        """Over all tokens, sentence ends and unknown words included."""
         return float(10 ** (-self.log10_probability / self.tokens))
 
     @property
     def perplexity_without_oov(self) -> float:
+        """Over the tokens that the model knows."""
         return float(10 ** (-self.log10_probability_without_oov / (self.tokens - self.oov)))
 
 

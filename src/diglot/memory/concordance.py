@@ -15,7 +15,7 @@ from diglot.core.columns import numbers_of
 from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
 from diglot.memory.results import Concordance, Hit, HitGroup, Side
-from diglot.memory.stored_pairs import Half, Shelf
+from diglot.memory.stored_pairs import StoredPairs, StoredSide
 from diglot.text.folding import UNSPACED, fold, plain
 from diglot.text.tokenizer import Token, split_words, tokenize
 
@@ -25,7 +25,7 @@ _NAMING_HITS = 20  # whose commonest spelling names a group
 
 
 class _Place(NamedTuple):
-    shelf: int
+    store: int
     pair: int
     first: int  # the phrase's tokens
     stop: int
@@ -33,40 +33,40 @@ class _Place(NamedTuple):
 
 
 def concordance(
-    shelves: Sequence[Shelf], phrase: str, sides: Sequence[int], k: int, examples: int
+    stores: Sequence[StoredPairs], phrase: str, sides: Sequence[int], k: int, examples: int
 ) -> Concordance:
     groups: dict[tuple[int, tuple[str, ...]], list[_Place]] = {}
-    for number, shelf in reversed(list(enumerate(shelves))):
+    for number, store in reversed(list(enumerate(stores))):
         for side in sides:
-            for words, place in _places(shelf, number, side, phrase):
+            for words, place in _places(store, number, side, phrase):
                 groups.setdefault((side, words), []).append(place)
     ranked = sorted(groups, key=lambda key: (-len(groups[key]), key))[:k]
     return Concordance(
         sum(map(len, groups.values())),
-        [_group(shelves, key[0], groups[key], examples) for key in ranked],
+        [_group(stores, key[0], groups[key], examples) for key in ranked],
     )
 
 
 def _places(
-    shelf: Shelf, number: int, side: int, phrase: str
+    store: StoredPairs, number: int, side: int, phrase: str
 ) -> Iterator[tuple[tuple[str, ...], _Place]]:
-    half, other = shelf.halves[side], shelf.halves[1 - side]
-    hits = _find_letters(half, phrase) if UNSPACED.search(phrase) else _find_words(half, phrase)
-    positions, ids, bounds = (a.tolist() for a in _linked(hits, shelf.links, side, other.sentences))
+    own, other = store.sides[side], store.sides[1 - side]
+    hits = _find_letters(own, phrase) if UNSPACED.search(phrase) else _find_words(own, phrase)
+    positions, ids, bounds = (a.tolist() for a in _linked(hits, store.links, side, other.sentences))
     words = [*other.words.words, ""]  # so that _GAP finds a word too
     for (pair, first, stop), (a, b) in zip(hits.tolist(), pairwise(bounds), strict=True):
         key = tuple([words[word].replace("_", "") for word in ids[a:b]])
         yield key, _Place(number, pair, first, stop, positions[a:b])
 
 
-def _find_words(half: Half, phrase: str) -> Int64s:
+def _find_words(own: StoredSide, phrase: str) -> Int64s:
     """Rows of (pair, first token, stop), from the places of the phrase's rarest word."""
-    forms = [_forms(half, fold(word)) for word in split_words(phrase)]
-    (ids, offsets), (places, bounds) = half.sentences, half.places
+    forms = [_forms(own, fold(word)) for word in split_words(phrase)]
+    (ids, offsets), (places, bounds) = own.sentences, own.places
     rarest = min(range(len(forms)), key=lambda n: sum(bounds[w + 1] - bounds[w] for w in forms[n]))
     runs = [places[bounds[word] : bounds[word + 1]] for word in forms[rarest]]
     found = np.sort(np.concatenate([np.zeros(0, np.int64), *runs]))
-    pairs, starts = half.owners[found], found - rarest
+    pairs, starts = own.owners[found], found - rarest
     fits = (starts >= offsets[pairs]) & (starts + len(forms) <= offsets[pairs + 1])
     pairs, starts = pairs[fits], starts[fits]
     for distance, words in enumerate(forms):
@@ -76,21 +76,21 @@ def _find_words(half: Half, phrase: str) -> Int64s:
     return np.column_stack([pairs, firsts, firsts + len(forms)])
 
 
-def _forms(half: Half, word: str) -> list[int]:
+def _forms(own: StoredSide, word: str) -> list[int]:
     """The word's id, and those that it has with "_" as the mark of an access key."""
     marked = (f"{word[:at]}_{word[at:]}" for at in range(len(word) if word.isalpha() else 0))
-    return [half.words.ids[form] for form in (word, *marked) if form in half.words.ids]
+    return [own.words.ids[form] for form in (word, *marked) if form in own.words.ids]
 
 
-def _find_letters(half: Half, phrase: str) -> Int64s:
+def _find_letters(own: StoredSide, phrase: str) -> Int64s:
     """Without spaces, a phrase alone may break into other words than it does in a sentence."""
     chunks = phrase.split()
     pattern = re.compile(r"\s*".join(map(re.escape, chunks)), re.IGNORECASE)
-    has_it = pc.match_substring(half.texts, max(chunks, key=len), ignore_case=True)
+    has_it = pc.match_substring(own.texts, max(chunks, key=len), ignore_case=True)
     hits = []
     for pair in numbers_of(pc.indices_nonzero(has_it)).tolist():
-        text = half.texts[pair].as_py()
-        is_indexed = half.sentences.offsets[pair] < half.sentences.offsets[pair + 1]
+        text = own.texts[pair].as_py()
+        is_indexed = own.sentences.offsets[pair] < own.sentences.offsets[pair + 1]
         tokens = tokenize(text) if is_indexed else []
         for found in pattern.finditer(text):
             start, end = found.span()
@@ -137,23 +137,25 @@ def _linked(
     return positions[:end], ids[:end], bounds
 
 
-def _group(shelves: Sequence[Shelf], side: int, places: list[_Place], examples: int) -> HitGroup:
+def _group(
+    stores: Sequence[StoredPairs], side: int, places: list[_Place], examples: int
+) -> HitGroup:
     hits: dict[tuple[str, str], Hit] = {}
     names: Counter[str] = Counter()
     for number, place in enumerate(places):
         if number >= _NAMING_HITS:
             if len(hits) >= examples:
                 break
-            if not shelves[place.shelf].copies[place.pair]:
+            if not stores[place.store].copies[place.pair]:
                 continue
-        pair = shelves[place.shelf].pair(place.pair)
+        pair = stores[place.store].pair(place.pair)
         texts = (pair.target, pair.source) if side else (pair.source, pair.target)
         own, other = map(tokenize, texts)
         found = own[place.first].start, own[place.stop - 1].end
         ends = place.positions
         linked = (other[ends[0]].start, other[ends[-1]].end) if ends else None
         spans = (linked, found) if side else (found, linked)
-        hits.setdefault(texts, Hit(pair, bool(place.shelf), *spans))
+        hits.setdefault(texts, Hit(pair, bool(place.store), *spans))
         if number < _NAMING_HITS:
             names[_quote(texts[1], other, place.positions)] += 1
     name = max(names, key=lambda name: ("_" not in name, names[name]))

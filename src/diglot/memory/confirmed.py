@@ -1,4 +1,4 @@
-"""Confirmed pairs as a shelf."""
+"""Confirmed pairs as a store."""
 
 from collections.abc import Sequence
 
@@ -7,17 +7,17 @@ from diglot.align.links.arrays import Link, links_from_lists
 from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import corpus_batches
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 
 
-class Shelver:
-    """Aligns each pair once, however often the shelf is built again."""
+class ConfirmedPairs:
+    """Aligns each pair once, however often the store is built again."""
 
     def __init__(self, aligner: Aligner) -> None:
         self._aligner = aligner
         self._aligned: dict[tuple[str, str], tuple[list[str], list[str], list[Link]]] = {}
 
-    def shelve(self, pairs: Sequence[Pair]) -> Shelf:
+    def indexed(self, pairs: Sequence[Pair]) -> StoredPairs:
         """The newest pair comes first, and so wins ties."""
         pairs = pairs[::-1]
         texts = [(pair.source, pair.target) for pair in pairs]
@@ -27,4 +27,4 @@ class Shelver:
                 self._aligned[both] = source, target, found.links
         sources, targets, links = zip(*(self._aligned[both] for both in texts), strict=True)
         tokens = [intern_tokens(sources), intern_tokens(targets)]
-        return Shelf.build(corpus_batches(pairs), tokens, links_from_lists(links))
+        return StoredPairs.build(corpus_batches(pairs), tokens, links_from_lists(links))

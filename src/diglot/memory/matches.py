@@ -12,7 +12,7 @@ from diglot.core.tokens import UNKNOWN, Sentences
 from diglot.lm.index import int64
 from diglot.lm.search.heap import drain, offer, worst_score
 from diglot.memory.results import Match, Span
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 from diglot.text.folding import fold
 from diglot.text.tokenizer import Token, tokenize
 
@@ -23,51 +23,51 @@ _COPY_BONUS = 1e-15  # breaks ties, and is below any difference of two similarit
 class Close(NamedTuple):
     similarity: float
     confirmed: bool
-    shelf: Shelf
+    store: StoredPairs
     number: int
 
 
-def closest(shelves: Sequence[Shelf], words: list[str], k: int, least: float) -> list[Close]:
+def closest(stores: Sequence[StoredPairs], words: list[str], k: int, least: float) -> list[Close]:
     """The k closest distinct pairs that share a word with the query.
 
-    Ties go to the later shelf, then to the pair with more copies, then to the earlier pair.
+    Ties go to the later store, then to the pair with more copies, then to the earlier pair.
     """
     found = []
-    for confirmed, shelf in reversed(list(enumerate(shelves))):
-        half = shelf.halves[0]
-        query = np.array([half.words.ids.get(word, UNKNOWN) for word in words], np.int32)
-        shared = _count_shared(np.sort(query), half.places, half.owners, len(shelf))
+    for confirmed, store in reversed(list(enumerate(stores))):
+        own = store.sides[0]
+        query = np.array([own.words.ids.get(word, UNKNOWN) for word in words], np.int32)
+        shared = _count_shared(np.sort(query), own.places, own.owners, len(store))
         # Among confirmed pairs the newest counts, however often an older one was confirmed.
         bonus = 0.0 if confirmed else _COPY_BONUS
-        ranked = _rank(query, half.sentences, shared, shelf.copies, bonus, k, least)
+        ranked = _rank(query, own.sentences, shared, store.copies, bonus, k, least)
         for number, score in ranked:
-            similarity = round(score - bonus * int(shelf.copies[number]), 12)
-            found.append(Close(similarity, bool(confirmed), shelf, number))
+            similarity = round(score - bonus * int(store.copies[number]), 12)
+            found.append(Close(similarity, bool(confirmed), store, number))
     return sorted(found, key=lambda close: -close.similarity)[:k]
 
 
-def find_matches(shelves: Sequence[Shelf], source: str, k: int, least: float) -> list[Match]:
+def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: float) -> list[Match]:
     tokens = tokenize(source)
     words = [fold(token.text) for token in tokens]
     wanted = k
     # The very same text may be anywhere among the pairs with the same words.
-    while len(found := closest(shelves, words, wanted, least)) == wanted:
+    while len(found := closest(stores, words, wanted, least)) == wanted:
         if found[-1].similarity <= _ALMOST and wanted > k:
             break
         wanted *= 2
     ranked: dict[tuple[str, str], tuple[float, Close, int]] = {}
     for close in found:
-        pair = close.shelf.pair(close.number)
+        pair = close.store.pair(close.number)
         similarity = 1.0 if pair.source == source else min(close.similarity, _ALMOST)
         _, first, copies = ranked.get((pair.source, pair.target), (0, close, 0))
-        copies += int(close.shelf.copies[close.number])
+        copies += int(close.store.copies[close.number])
         ranked[pair.source, pair.target] = similarity, first, copies
     best = sorted(ranked.values(), key=lambda entry: -entry[0])[:k]
     return [_marked(tokens, *entry) for entry in best if entry[0] >= least]
 
 
 def _marked(query: list[Token], similarity: float, close: Close, copies: int) -> Match:
-    pair = close.shelf.pair(close.number)
+    pair = close.store.pair(close.number)
     source = tokenize(pair.source)
     ours, theirs = ([token.text for token in tokens] for tokens in (query, source))
     added: set[int] = set()
@@ -76,7 +76,7 @@ def _marked(query: list[Token], similarity: float, close: Close, copies: int) ->
         if kind != "equal":
             added.update(range(a, b))
             dropped.update(range(c, d))
-    stale = {j for i, j in close.shelf.links.of_pair(close.number) if i in dropped}
+    stale = {j for i, j in close.store.links.of_pair(close.number) if i in dropped}
     spans = map(spans_of, (query, source, tokenize(pair.target)), (added, dropped, stale))
     return Match(pair, similarity, copies, close.confirmed, *spans)
 

@@ -21,12 +21,12 @@ from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.reading import Pairs
 from diglot.lm.ngrams import Ngrams
 from diglot.memory.completion.completer import Completer
-from diglot.memory.completion.evidence import Library
-from diglot.memory.completion.glossary import learn_glossary
+from diglot.memory.completion.evidence import SourceReader
+from diglot.memory.completion.glossary import count_links
 from diglot.memory.completion.predictor import Predictor, train_predictor, train_target_ngrams
 from diglot.memory.completion.spelling import Habits
 from diglot.memory.concordance import concordance
-from diglot.memory.confirmed import Shelver
+from diglot.memory.confirmed import ConfirmedPairs
 from diglot.memory.journal import Journal
 from diglot.memory.matches import find_matches
 from diglot.memory.results import (
@@ -37,7 +37,7 @@ from diglot.memory.results import (
     check_count,
     check_text,
 )
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 
 KIND = "translation"
 FORMAT_VERSION = 1
@@ -56,16 +56,16 @@ class TranslationModel:
     """
 
     def __init__(
-        self, alignment: AlignmentModel, shelf: Shelf, cased: Ngrams, predictor: Predictor
+        self, alignment: AlignmentModel, store: StoredPairs, cased: Ngrams, predictor: Predictor
     ) -> None:
         """Not for direct use: see `train` and `load`."""
         self._alignment = alignment
         self._aligner = Aligner(alignment)
-        self._shelf = shelf
+        self._store = store
         self._ngrams = cased
         self._predictor = predictor
-        self._habits = Habits(cased, shelf)
-        self._shelver = Shelver(self._aligner)
+        self._habits = Habits(cased, store)
+        self._indexer = ConfirmedPairs(self._aligner)
         self._lock = Lock()
         self._journal: Journal | None = None
         self._confirmed: list[Pair] = []
@@ -91,7 +91,7 @@ class TranslationModel:
         """
         training, guidance = Training(prune=prune), Guidance(encoder, encoder_sample)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            bitext = guidance.for_training(read_bitext(pairs, True, place, keep_text=True))
+            bitext = guidance.for_training(read_bitext(pairs, place, tokenize=True, keep_text=True))
             size = bitext.working_bytes + _TOKEN_BYTES * bitext.tokens + _PAIR_BYTES * len(bitext)
             size += min(size, _PREDICTOR_BYTES)
             advice = "use diglot align --tokenize --save, whose model does not hold the text"
@@ -99,11 +99,11 @@ class TranslationModel:
             alignment = training.run(bitext)
             links = join_links([part.links for part in alignment.decode(bitext, Decoding())])
             source, target = (side.whole() for side in bitext.sides)
-            shelf = Shelf.build(bitext.batches(), (source, target), links)
+            store = StoredPairs.build(bitext.batches(), (source, target), links)
             cased = train_target_ngrams(target, place)
-            predictor = train_predictor(shelf, target, Aligner(alignment), place)
+            predictor = train_predictor(store, target, Aligner(alignment), place)
         log.info(f"Learned from {bitext.summary()}.")
-        return cls(alignment, shelf, cased, predictor)
+        return cls(alignment, store, cased, predictor)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -114,7 +114,7 @@ class TranslationModel:
         alignment, cased, predictor = bundle.parts
         model = cls(
             aligner_storage.from_bundle(alignment),
-            Shelf.from_arrays(bundle.arrays, bundle.settings["files"]),
+            StoredPairs.from_arrays(bundle.arrays, bundle.settings["files"]),
             Ngrams.from_bundle(cased),
             Predictor.from_bundle(predictor),
         )
@@ -128,8 +128,8 @@ class TranslationModel:
             self._ngrams.to_bundle(),  # the first language model, so the one that users open
             self._predictor.to_bundle(),
         )
-        settings = {"files": self._shelf.files}
-        save_bundle(Bundle(KIND, FORMAT_VERSION, settings, self._shelf.to_arrays(), parts), path)
+        settings = {"files": self._store.files}
+        save_bundle(Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts), path)
         with self._lock:
             self._catch_up()
             journal = Journal(path)
@@ -162,13 +162,13 @@ class TranslationModel:
 
     def pairs(self) -> Iterator[Pair]:
         """The pairs that the model was trained on, in order, without contexts and inline codes."""
-        return map(self._shelf.pair, range(len(self._shelf)))
+        return map(self._store.pair, range(len(self._store)))
 
     def complete(self, source: str, typed: str = "", k: int = 3) -> list[Suggestion]:
         """The k best ways to finish the word in hand, or else to go on with another. Best first."""
         check_text("source", source)
         check_text("typed text", typed)
-        return self._current().desk(source).complete(typed, check_count("k", k))
+        return self._current().of_source(source).complete(typed, check_count("k", k))
 
     def continuation(
         self, source: str, typed: str = "", *, confidence: float = 0.5
@@ -177,14 +177,14 @@ class TranslationModel:
         check_text("source", source)
         check_text("typed text", typed)
         _check_share("confidence", confidence)
-        return self._current().desk(source).continuation(typed, confidence)
+        return self._current().of_source(source).continuation(typed, confidence)
 
     def matches(self, source: str, k: int = 3, *, min_similarity: float = 0.5) -> list[Match]:
         """The k distinct pairs whose source is closest, by edit distance over words."""
         check_text("source", source)
         _check_share("least similarity", min_similarity)
-        shelves = self._current().library.shelves
-        return find_matches(shelves, source, check_count("k", k), min_similarity)
+        stores = self._current().reader.stores
+        return find_matches(stores, source, check_count("k", k), min_similarity)
 
     def concordance(
         self, phrase: str, *, side: SearchSide = "both", k: int = 10, examples: int = 5
@@ -195,7 +195,7 @@ class TranslationModel:
         if not phrase.strip():
             raise InputError("the phrase is blank")
         counts = check_count("k", k), check_count("examples", examples, least=0)
-        return concordance(self._current().library.shelves, phrase, _SEARCHED[side], *counts)
+        return concordance(self._current().reader.stores, phrase, _SEARCHED[side], *counts)
 
     def confirm(self, source: str, target: str) -> None:
         """Add a translation. It counts at once, and is in the journal when this returns.
@@ -215,7 +215,7 @@ class TranslationModel:
 
     def _training_copies(self, batches: Iterable[Batch]) -> Int64s:
         """How often each pair occurred in the training text, letter for letter."""
-        return self._shelf.copies_of(batches)
+        return self._store.copies_of(batches)
 
     def _current(self) -> Completer:
         completer = self._completer
@@ -224,12 +224,12 @@ class TranslationModel:
         with self._lock:
             self._catch_up()
             if self._completer is None:
-                shelves, glossaries = [self._shelf], [self._predictor.glossary]
+                stores, glossaries = [self._store], [self._predictor.glossary]
                 if self._confirmed:
-                    shelves.append(self._shelver.shelve(self._confirmed))
-                    glossaries.append(learn_glossary(shelves[1]))
-                library = Library(shelves, glossaries)
-                self._completer = Completer(self._predictor, self._habits, library)
+                    stores.append(self._indexer.indexed(self._confirmed))
+                    glossaries.append(count_links(stores[1]))
+                reader = SourceReader(stores, glossaries)
+                self._completer = Completer(self._predictor, self._habits, reader)
             return self._completer
 
     def _catch_up(self) -> None:

@@ -1,5 +1,6 @@
-"""A run of pairs with their words and links, indexed by word. A model has two such shelves: the
-pairs that it was trained on, and those confirmed since.
+"""Pairs with their words and links, indexed by word.
+
+A model stores the pairs that it was trained on and, apart from them, those confirmed since.
 """
 
 from collections.abc import Iterable, Mapping, Sequence
@@ -23,7 +24,7 @@ SIDES = ("source", "target")
 
 
 @dataclass(frozen=True)
-class Half:
+class StoredSide:
     """One language. Sentence w of `places` lists where word w stands in `sentences.ids`."""
 
     texts: Column
@@ -49,10 +50,10 @@ class Half:
 
 
 @dataclass(frozen=True)
-class Shelf:
+class StoredPairs:
     """`copies` has the number of equal pairs at the first of them, and 0 at the others."""
 
-    halves: tuple[Half, Half]
+    sides: tuple[StoredSide, StoredSide]
     links: Links
     copies: Int32s
     files: Sequence[str | None]
@@ -70,7 +71,7 @@ class Shelf:
             file = files.setdefault(batch.file, len(files))
             origins.append(np.column_stack([np.full_like(lines, file), lines]))
         *texts, units = map(pa.concat_arrays, zip(*columns, strict=True))
-        source, target = map(_folded_half, texts, tokens)
+        source, target = map(_folded_side, texts, tokens)
         frozen, copies = Links(*_frozen(*links)), _count_copies(texts)
         return cls((source, target), frozen, copies, list(files), np.concatenate(origins), units)
 
@@ -78,7 +79,7 @@ class Shelf:
         return len(self.copies)
 
     def pair(self, number: int) -> Pair:
-        source, target = (half.texts[number].as_py() for half in self.halves)
+        source, target = (own.texts[number].as_py() for own in self.sides)
         file, line = self.origins[number].tolist()
         unit = self.units[number].as_py()
         return Pair(source, target, self.files[file], line or None, unit or None)
@@ -86,8 +87,10 @@ class Shelf:
     def select(self, chosen: Int64s) -> Self:
         """The pairs with these numbers. Words keep their ids."""
         source, target = (
-            Half.build(take(h.texts, chosen), h.words, Sentences(*_runs(*h.sentences, chosen)))
-            for h in self.halves
+            StoredSide.build(
+                take(h.texts, chosen), h.words, Sentences(*_runs(*h.sentences, chosen))
+            )
+            for h in self.sides
         )
         links = Links(*_frozen(*_runs(*self.links, chosen)))
         copies = _count_copies([source.texts, target.texts])
@@ -95,24 +98,24 @@ class Shelf:
         return type(self)((source, target), links, copies, self.files, origins, units)
 
     def copies_of(self, batches: Iterable[Batch]) -> Int64s:
-        """How often the shelf holds each of these pairs, letter for letter."""
+        """How often the store holds each of these pairs, letter for letter."""
         asked = np.concatenate([text_hashes(batch.source, batch.target) for batch in batches])
         return occurrences(asked, self._sorted_hashes)
 
     @cached_property
     def _sorted_hashes(self) -> Array:
-        return np.sort(text_hashes(*(half.texts for half in self.halves)))
+        return np.sort(text_hashes(*(own.texts for own in self.sides)))
 
     def to_arrays(self) -> dict[str, Array]:
         arrays: dict[str, Array] = {"copies": self.copies, "origins": self.origins}
         arrays |= {"links": self.links.keys, "links_offsets": self.links.offsets}
         arrays["units"], arrays["units_offsets"] = column_bytes(self.units)
-        for side, half in zip(SIDES, self.halves, strict=True):
-            arrays |= half.words.to_arrays(f"{side}_words")
+        for side, own in zip(SIDES, self.sides, strict=True):
+            arrays |= own.words.to_arrays(f"{side}_words")
             runs: list[tuple[Array, Array]] = [
-                column_bytes(half.texts),
-                half.sentences,
-                half.places,
+                column_bytes(own.texts),
+                own.sentences,
+                own.places,
             ]
             for name, (values, offsets) in zip(("texts", "tokens", "places"), runs, strict=True):
                 arrays |= {f"{side}_{name}": values, f"{side}_{name}_offsets": offsets}
@@ -124,7 +127,7 @@ class Shelf:
             return arrays[name], arrays[f"{name}_offsets"]
 
         source, target = (
-            Half(
+            StoredSide(
                 column_from_bytes(*runs(f"{side}_texts")),
                 Vocabulary.from_arrays(arrays, f"{side}_words"),
                 Sentences(*runs(f"{side}_tokens")),
@@ -136,10 +139,12 @@ class Shelf:
         return cls((source, target), links, arrays["copies"], files, arrays["origins"], units)
 
 
-def _folded_half(texts: Column, tokens: Interned) -> Half:
+def _folded_side(texts: Column, tokens: Interned) -> StoredSide:
     folded = column_of([fold(word) for word in tokens.vocabulary.words]).dictionary_encode()
     ids = numbers_of(folded.indices)[tokens.sentences.ids]
-    return Half.build(texts, Vocabulary(folded.dictionary), tokens.sentences._replace(ids=ids))
+    return StoredSide.build(
+        texts, Vocabulary(folded.dictionary), tokens.sentences._replace(ids=ids)
+    )
 
 
 def _count_copies(texts: Sequence[Column]) -> Int32s:

@@ -15,17 +15,17 @@ from diglot.core.progress import counted, log
 from diglot.quality.network.embedding import seeded
 from diglot.quality.network.estimator import Estimator
 from diglot.quality.network.head import Design, Head
-from diglot.quality.record import Record, seen_sample
+from diglot.quality.record import ModelRecord, seen_sample
 from diglot.quality.segments import Data, Labelled, read_labelled
-from diglot.quality.settings import Settings
-from diglot.quality.training import Training
+from diglot.quality.settings import TrainingSettings
+from diglot.quality.training import TrainingRun
 
 _VALIDATION_SHARE = 0.1
 _MARKED_QUANTILE = 0.1  # of the training scores
 
 
 def read_splits(
-    data: Data, validation: Data | None, settings: Settings
+    data: Data, validation: Data | None, settings: TrainingSettings
 ) -> tuple[Labelled, Labelled]:
     """Training and validation rows. With no validation data, some rows are held out."""
     needs = {"reference": settings.reference, "spread": settings.loss == "kl"}
@@ -37,10 +37,10 @@ def read_splits(
     return train, held_out
 
 
-def dup_settings(first: Design, changes: Mapping[str, Any]) -> Settings:
+def dup_settings(first: Design, changes: Mapping[str, Any]) -> TrainingSettings:
     """By default a DUP head reads what the first model reads, so that it costs no more encoding."""
-    defaults = Settings(
-        **asdict(first.reading),
+    defaults = TrainingSettings(
+        **asdict(first.pooling),
         reference=first.reference,
         feature_size=1,
         hidden_sizes_bottleneck=(256,),
@@ -71,7 +71,7 @@ def has_errors(rows: Labelled) -> bool:
 def fit_estimators(
     encoder: Encoder,
     encoder_name: str | None,
-    settings: Settings,
+    settings: TrainingSettings,
     splits: tuple[Labelled, Labelled],
     checkpoints: Path | None,
     start: Head | None = None,
@@ -84,7 +84,7 @@ def fit_estimators(
         design = replace(
             start.design, loss=design.loss, dropout=design.dropout, frozen=design.frozen
         )
-    design.reading.check_depth(encoder.depth)
+    design.pooling.check_depth(encoder.depth)
     if checkpoints:
         checkpoints.mkdir(exist_ok=True)
     estimators, files = [], []
@@ -101,7 +101,7 @@ def fit_estimators(
         else:
             estimators.append(Estimator(copy.deepcopy(encoder), head, None))
         files.append(checkpoints and checkpoints / f"member-{number + 1}.pt")
-        Training(estimators[-1], member, *splits).run(files[-1], fit_scales=start is None)
+        TrainingRun(estimators[-1], member, *splits).run(files[-1], fit_scales=start is None)
     if checkpoints:
         for file in filter(None, files):
             file.unlink()
@@ -110,9 +110,9 @@ def fit_estimators(
     return estimators
 
 
-def record_of(train: Labelled, earlier: Record | None) -> Record:
+def record_of(train: Labelled, earlier: ModelRecord | None) -> ModelRecord:
     scores = train.scores
-    return Record(
+    return ModelRecord(
         scale=f"that of the training scores, which run from {scores.min():.4g} to "
         f"{scores.max():.4g} with mean {scores.mean():.3g}",
         marked_score=float(np.quantile(scores, _MARKED_QUANTILE)),

@@ -8,13 +8,13 @@ from diglot.core.errors import InputError
 from diglot.core.neural.encoders import Encoder
 from diglot.quality.comet.checkpoint import is_comet, load_comet
 from diglot.quality.network.estimator import Network
-from diglot.quality.record import Record
+from diglot.quality.record import ModelRecord
 from diglot.quality.storage import load_stored
 
 BUILT_IN = Path(__file__).with_name("built_in")
 
 
-def load_models(names: Sequence[str], encoder_folder: str | None) -> tuple[Network, Record]:
+def load_models(names: Sequence[str], encoder_folder: str | None) -> tuple[Network, ModelRecord]:
     """No name means the built-in model. What several models calibrated apart no longer holds."""
     loaded = [_load(name, encoder_folder) for name in names or [str(BUILT_IN)]]
     if len(loaded) == 1:
@@ -29,7 +29,7 @@ def load_models(names: Sequence[str], encoder_folder: str | None) -> tuple[Netwo
         raise InputError("models that read a reference cannot be joined with models that do not")
     records = [record for network, record in loaded if network.members] or [loaded[0][1]]
     caps = [record.marked_score for record in records if record.marked_score is not None]
-    record = Record(
+    record = ModelRecord(
         scale="; averaged with ".join(dict.fromkeys(record.scale for record in records)),
         pairs=tuple(p for p in records[0].pairs if all(p in record.pairs for record in records)),
         marked_score=min(caps, default=None),
@@ -38,8 +38,8 @@ def load_models(names: Sequence[str], encoder_folder: str | None) -> tuple[Netwo
     return Network.of(estimators), record
 
 
-def _load(name: str, encoder_folder: str | None) -> tuple[Network, Record]:
+def _load(name: str, encoder_folder: str | None) -> tuple[Network, ModelRecord]:
     if not is_comet(name):
         return load_stored(name, encoder_folder)
     scale = f"that of the COMET checkpoint {name}; higher is better"
-    return Network((load_comet(name, encoder_folder),)), Record(scale)
+    return Network((load_comet(name, encoder_folder),)), ModelRecord(scale)

@@ -20,11 +20,11 @@ from diglot.quality.comet.config import Config, read_config
 from diglot.quality.loading import load_models
 from diglot.quality.network.embedding import Passes
 from diglot.quality.network.estimator import Network
-from diglot.quality.record import Record, seen_sample
+from diglot.quality.record import ModelRecord, seen_sample
 from diglot.quality.results import QualityComparison, QualityEvaluation, QualityScores
 from diglot.quality.scoring import Judged, References
 from diglot.quality.segments import Data, Labelled, read_labelled
-from diglot.quality.settings import DEFAULT_ENCODER, Settings, check_level, number
+from diglot.quality.settings import DEFAULT_ENCODER, TrainingSettings, check_level, number
 
 MAX_PASSES = 1000
 MAX_RESAMPLES = 1_000_000
@@ -39,7 +39,7 @@ class QualityModel:
     a time.
     """
 
-    def __init__(self, network: Network, record: Record, name: str) -> None:
+    def __init__(self, network: Network, record: ModelRecord, name: str) -> None:
         self._network, self._record, self._name = network, record, name
 
     @classmethod
@@ -65,10 +65,12 @@ class QualityModel:
         return cls(network, record, "+".join(names) or "built-in")
 
     def save(self, path: PathLike) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout."""
         save_bundle(storage.to_bundle(self._network, self._record), path)
 
     @property
     def needs_reference(self) -> bool:
+        """Whether each translation must come with a reference."""
         return self._network.reference
 
     @property
@@ -185,7 +187,7 @@ class QualityModel:
         `config` is a COMET YAML file, which the other arguments override; docs/quality-training.md
         lists the `settings`. With a folder for `checkpoints`, an interrupted run resumes.
         """
-        given = read_config(config) if config else Config(Settings(), [], [])
+        given = read_config(config) if config else Config(TrainingSettings(), [], [])
         chosen = given.settings.updated(settings)
         chosen.design()  # refuses a wrong loss before anything is loaded
         data = (given.train_data or None) if data is None else data

@@ -13,7 +13,7 @@ _SEEN_SAMPLE = 1024
 
 
 @dataclass(frozen=True)
-class Record:
+class ModelRecord:
     scale: str  # what a score means, in words
     pairs: tuple[str, ...] = ()  # the language pairs that it was checked on, if known
     marked_score: float | None = None  # the most that an empty or untranslated segment gets

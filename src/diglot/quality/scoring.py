@@ -14,7 +14,7 @@ from diglot.quality.marks import find_mark
 from diglot.quality.measures import system_radius
 from diglot.quality.network.embedding import Passes
 from diglot.quality.network.estimator import Moments, Network
-from diglot.quality.record import Record
+from diglot.quality.record import ModelRecord
 from diglot.quality.results import QualityScores, SegmentScore
 from diglot.quality.segments import Segment, clean_text
 
@@ -83,7 +83,7 @@ def _reference_choices(references: References, sources: list[str]) -> list[list[
 
 def judge(
     network: Network,
-    record: Record,
+    record: ModelRecord,
     groups: Sequence[Sequence[Segment]],
     passes: Passes,
     cached: bool = False,

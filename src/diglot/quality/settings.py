@@ -9,7 +9,7 @@ from difflib import get_close_matches
 from typing import Any
 
 from diglot.core.errors import InputError, check_choice
-from diglot.quality.network.embedding import Reading
+from diglot.quality.network.embedding import Pooling
 from diglot.quality.network.head import ACTIVATIONS, Design
 
 DEFAULT_ENCODER = "sentence-transformers/LaBSE"
@@ -79,7 +79,7 @@ def _setting(default: Any, check: Check) -> Any:
 
 
 @dataclass(frozen=True)
-class Settings:
+class TrainingSettings:
     """The defaults train a small head on a frozen encoder. docs/quality-training.md lists them."""
 
     pretrained_model: str | None = _setting(None, _name)
@@ -117,7 +117,7 @@ class Settings:
     patience: int = _setting(3, number(0, whole=True))
     min_delta: float = _setting(0.0, number(0))
 
-    def updated(self, changes: Mapping[str, Any]) -> "Settings":
+    def updated(self, changes: Mapping[str, Any]) -> "TrainingSettings":
         checks = {setting.name: setting.metadata["check"] for setting in fields(self)}
         for key in changes:
             check_key(key, list(checks))
@@ -138,7 +138,7 @@ class Settings:
         else:
             check_choice("loss", self.loss, LOSSES)
         return Design(
-            reading=Reading(self.pool, self.layer, self.layer_norm, self.features),
+            pooling=Pooling(self.pool, self.layer, self.layer_norm, self.features),
             reference=self.reference,
             loss=self.loss,
             layer_transformation=self.layer_transformation,

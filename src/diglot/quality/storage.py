@@ -17,20 +17,22 @@ from diglot.core.files import PathLike
 from diglot.core.neural.encoders import Encoder, assemble_encoder, load_encoder
 from diglot.core.store import Bundle, load_bundle
 from diglot.quality.calibration import Calibration
-from diglot.quality.network.embedding import Reading
+from diglot.quality.network.embedding import Pooling
 from diglot.quality.network.estimator import Estimator, Network
 from diglot.quality.network.head import Design, Head
-from diglot.quality.record import Record
+from diglot.quality.record import ModelRecord
 
 KIND, VERSION = "quality", 1
+_POOLING = "reading"  # its name in the manifest
 
 
-def to_bundle(network: Network, record: Record) -> Bundle:
+def to_bundle(network: Network, record: ModelRecord) -> Bundle:
     """The parts are each distinct encoder, then each head, then each calibration."""
     names = {estimator.encoder: estimator.encoder_name for estimator in network.estimators}
     parts = [_encoder_part(encoder, name) for encoder, name in names.items()]
     for estimator in network.estimators:
         settings = {"encoder": list(names).index(estimator.encoder), **asdict(estimator.design)}
+        settings[_POOLING] = settings.pop("pooling")
         parts.append(Bundle("quality-head", 1, settings, _arrays(estimator.head.state_dict())))
     for dropout, calibration in record.calibrations.items():
         settings = {
@@ -46,7 +48,7 @@ def to_bundle(network: Network, record: Record) -> Bundle:
     return Bundle(KIND, VERSION, settings, {"seen": np.array(record.seen, np.uint64)}, tuple(parts))
 
 
-def load_stored(path: PathLike, encoder_folder: str | None) -> tuple[Network, Record]:
+def load_stored(path: PathLike, encoder_folder: str | None) -> tuple[Network, ModelRecord]:
     """`encoder_folder` stands in for a pretrained encoder that the model has only the name of."""
     bundle = load_bundle(path, KIND, VERSION)
 
@@ -58,7 +60,7 @@ def load_stored(path: PathLike, encoder_folder: str | None) -> tuple[Network, Re
         estimators = [
             _estimator(part, *encoders[part.settings["encoder"]]) for part in parts("head")
         ]
-        record = Record(
+        record = ModelRecord(
             scale=bundle.settings["scale"],
             pairs=tuple(bundle.settings["pairs"]),
             marked_score=bundle.settings["marked_score"],
@@ -104,7 +106,7 @@ def _encoder(part: Bundle, path: PathLike, folder: str | None) -> tuple[Encoder,
 
 def _estimator(part: Bundle, encoder: Encoder, name: str | None) -> Estimator:
     settings: dict[str, Any] = {k: v for k, v in part.settings.items() if k != "encoder"}
-    settings["reading"] = Reading(**settings["reading"])
+    settings["pooling"] = Pooling(**settings.pop(_POOLING))
     head = Head(Design(**settings), encoder.width, encoder.depth)
     head.load_state_dict(_tensors(part.arrays))
     return Estimator(encoder, head, name)

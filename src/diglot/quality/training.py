@@ -24,7 +24,7 @@ from diglot.quality.network.embedding import Embedded, Passes, seeded, windows
 from diglot.quality.network.estimator import Estimator
 from diglot.quality.network.head import Head, losses
 from diglot.quality.segments import Labelled, Segment
-from diglot.quality.settings import Settings
+from diglot.quality.settings import TrainingSettings
 
 SAVE_EVERY_SECONDS = 300
 _SCALING_ROWS = 2000
@@ -38,11 +38,15 @@ class _Position:
     stale_epochs: int = 0
 
 
-class Training:
+class TrainingRun:
     """One run. Each random draw is seeded by its step, so a resumed run ends as a whole one."""
 
     def __init__(
-        self, estimator: Estimator, settings: Settings, train: Labelled, validation: Labelled
+        self,
+        estimator: Estimator,
+        settings: TrainingSettings,
+        train: Labelled,
+        validation: Labelled,
     ) -> None:
         self._estimator, self._settings = estimator, settings
         self._train, self._validation = train, validation
@@ -143,7 +147,7 @@ class Training:
             head.target.fit(torch.tensor(train.scores)[:, None])
         if head.design.predicts_error:
             head.prediction.fit(torch.tensor(train.predictions)[:, None])
-        if head.design.reading.features:
+        if head.design.pooling.features:
             sample = train.segments[:: math.ceil(len(train) / _SCALING_ROWS)]
             parts = [self._embed(head, [sample[i] for i in rows]) for rows in windows(sample)]
             head.vectors.fit(torch.cat([head.join_vectors(part) for part in parts]))
@@ -216,7 +220,7 @@ class Training:
         log.info(f"Resuming at epoch {self._position.epoch + 1}, step {self._position.step + 1}.")
 
 
-def layerwise_groups(encoder: Encoder, settings: Settings) -> list[dict[str, Any]]:
+def layerwise_groups(encoder: Encoder, settings: TrainingSettings) -> list[dict[str, Any]]:
     """The encoder's weights by layer, each learning `layerwise_decay` times as fast as the next."""
     layers = encoder.layers
     below_top = {w: encoder.depth - 1 - n for n, m in enumerate(layers) for w in m.parameters()}
@@ -234,7 +238,7 @@ def layerwise_groups(encoder: Encoder, settings: Settings) -> list[dict[str, Any
 
 
 def _optimizer(
-    head: Head, groups: list[dict[str, Any]], settings: Settings
+    head: Head, groups: list[dict[str, Any]], settings: TrainingSettings
 ) -> torch.optim.Optimizer:
     groups = [*groups, {"params": list(head.parameters()), "full_lr": settings.learning_rate}]
     if settings.optimizer == "adafactor":

@@ -15,7 +15,7 @@ from diglot.core.arrays import Float32s
 from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import intern_tokens
-from diglot.tags.items import Segment
+from diglot.tags.items import ItemRow
 
 _DIAGONAL = 0.01  # the weight of the same relative position, which decides where nothing is linked
 _AGREEMENT = 0.5  # how far a link is lowered to the less sure of its two directions
@@ -23,8 +23,8 @@ _AGREEMENT = 0.5  # how far a link is lowered to the less sure of its two direct
 
 @dataclass(frozen=True)
 class Sides:
-    source: Segment
-    target: Segment
+    source: ItemRow
+    target: ItemRow
 
     @cached_property
     def aligned(self) -> tuple[list[int], list[int]]:
@@ -69,7 +69,7 @@ def _posteriors(
     source, target = (
         TokenStore.of([intern_tokens([pair.words(side) for pair in pairs])]) for side in (0, 1)
     )
-    bitext = guidance.for_all(Bitext((source, target), "the corpus", True, place))
+    bitext = guidance.for_all(Bitext((source, target), "the corpus", tokenized=True, place=place))
     scorer = Scorer(model, bitext)
     ways = ways_of(model.direction)[: 1 if model.method == "merge" else 2]
     for number, shard in enumerate(bitext.shards()):

@@ -75,7 +75,7 @@ class Gaps(NamedTuple):
     hollow: Bools  # inside empty quotation marks or brackets
 
 
-class Segment:
+class ItemRow:
     """The first and the last item are edges. Openings and closings that pair up are well nested."""
 
     def __init__(self, items: list[Item], closings: dict[int, int]) -> None:
@@ -135,7 +135,7 @@ def marks_in(text: str) -> list[re.Match[str]]:
     ]
 
 
-def read_segment(text: str, codes: Codes = ()) -> Segment:
+def read_row(text: str, codes: Codes = ()) -> ItemRow:
     items = [Item("edge")]
     done = 0
     for start, end, kind, code in _places(text, codes):
@@ -167,7 +167,7 @@ def _kind(mark: str) -> CodeKind:
     return "open" if mark[0] == "<" and mark[1] != "!" and mark[-2] != "/" else "alone"
 
 
-def _nested(items: list[Item]) -> Segment:
+def _nested(items: list[Item]) -> ItemRow:
     """Pair the tags. Of two pairs that cross, the later is closed where the earlier is."""
     unclosed: dict[Hashable, list[int]] = defaultdict(list)
     closings = {}
@@ -198,7 +198,7 @@ def _nested(items: list[Item]) -> Segment:
             nested[place] = len(row)
             row.append(items[closings[opening]]._replace(before=space))
             space = ""
-    return Segment(row, nested)
+    return ItemRow(row, nested)
 
 
 def written(items: Iterable[Item]) -> tuple[str, Codes]:

@@ -7,21 +7,21 @@ from itertools import product
 import numpy as np
 
 from diglot.core.arrays import Float32s
-from diglot.tags.items import Segment
+from diglot.tags.items import ItemRow
 
 
-def _marks(segment: Segment) -> list[int]:
+def _marks(segment: ItemRow) -> list[int]:
     return [
         index for index, item in enumerate(segment.items) if item.text or item.code if item.is_mark
     ]
 
 
-def _exact(segment: Segment) -> dict[int, Hashable]:
+def _exact(segment: ItemRow) -> dict[int, Hashable]:
     items = {index: segment.items[index] for index in _marks(segment)}
     return {at: (i.kind, i.text, i.code and i.code.id, i.markup) for at, i in items.items()}
 
 
-def _by_markup(segment: Segment) -> dict[int, Hashable]:
+def _by_markup(segment: ItemRow) -> dict[int, Hashable]:
     """A code matches the same markup as text, and the second `%s` matches `%2$s`."""
     keys: dict[int, Hashable] = {}
     unnumbered = 0
@@ -36,7 +36,7 @@ def _by_markup(segment: Segment) -> dict[int, Hashable]:
     return keys
 
 
-def _by_name(segment: Segment) -> dict[int, Hashable]:
+def _by_name(segment: ItemRow) -> dict[int, Hashable]:
     """Attributes and the words in `<file>` get translated."""
     return {
         index: "variable" if segment.is_variable(index) else (item.kind, item.link)
@@ -45,7 +45,7 @@ def _by_name(segment: Segment) -> dict[int, Hashable]:
     }
 
 
-def find_twins(source: Segment, target: Segment, links: Float32s | None = None) -> dict[int, int]:
+def find_twins(source: ItemRow, target: ItemRow, links: Float32s | None = None) -> dict[int, int]:
     """The target's item for each mark of the source that has one.
 
     Where the target has only some of several equal marks, `links` tell which those are.
@@ -77,7 +77,7 @@ def find_twins(source: Segment, target: Segment, links: Float32s | None = None) 
     return twins
 
 
-def _nearest(source: Segment, wanted: list[int], present: list[int], links: Float32s) -> list[int]:
+def _nearest(source: ItemRow, wanted: list[int], present: list[int], links: Float32s) -> list[int]:
     columns = np.arange(links.shape[1])
     masses = (links[at - 1 : source.closings.get(at, at) + 2].sum(axis=0) for at in wanted)
     centres = np.array([mass @ columns / mass.sum() for mass in masses])
@@ -88,13 +88,13 @@ def _nearest(source: Segment, wanted: list[int], present: list[int], links: Floa
     return [wanted[choice] for choice in sorted(chosen)]
 
 
-def lacking(source: Segment, twins: dict[int, int]) -> list[int]:
+def lacking(source: ItemRow, twins: dict[int, int]) -> list[int]:
     return [index for index in _marks(source) if index not in twins]
 
 
 def without_halves(
-    source: Segment, target: Segment, twins: dict[int, int]
-) -> tuple[Segment, dict[int, int]]:
+    source: ItemRow, target: ItemRow, twins: dict[int, int]
+) -> tuple[ItemRow, dict[int, int]]:
     """Take out of the target each tag whose other half it lacks, so that both are placed anew."""
     twins, items = dict(twins), list(target.items)
     taken = target.paired | set(twins.values())
@@ -108,4 +108,4 @@ def without_halves(
             stray = strays[source.items[closing].link]
             for half in halves + ([stray.pop()] if stray else []):
                 items[half] = items[half]._replace(kind="alone", text="", code=None)
-    return Segment(items, target.closings), twins
+    return ItemRow(items, target.closings), twins

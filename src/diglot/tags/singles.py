@@ -3,7 +3,7 @@
 import numpy as np
 
 from diglot.core.arrays import Bools, Float32s, Float64s
-from diglot.tags.items import Segment
+from diglot.tags.items import ItemRow
 
 _NEIGHBOURS = 6  # of the mark in the source, on each side
 _FADING = 0.1  # of a neighbour's weight, for each linked word between it and the mark
@@ -19,7 +19,7 @@ _RULE = 1e4  # outweighs all evidence
 
 
 def place_singles(
-    source: Segment, target: Segment, links: Float32s, twins: dict[int, int]
+    source: ItemRow, target: ItemRow, links: Float32s, twins: dict[int, int]
 ) -> dict[int, int]:
     """The target's gap for each unpaired mark that it lacks."""
     marks = [at for at, item in enumerate(source.items) if item.is_mark and at not in source.paired]
@@ -39,7 +39,7 @@ def place_singles(
 
 
 def _gap_scores(
-    source: Segment, target: Segment, links: Float32s, present: Bools, at: int
+    source: ItemRow, target: ItemRow, links: Float32s, present: Bools, at: int
 ) -> Float64s:
     lefts, rights = np.flatnonzero(present[:at])[::-1], at + 1 + np.flatnonzero(present[at + 1 :])
     scores = np.zeros(len(target))

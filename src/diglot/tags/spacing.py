@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import pairwise
 
-from diglot.tags.items import UNSPACED, Item, Segment
+from diglot.tags.items import UNSPACED, Item, ItemRow
 
 _UNSPACED = re.compile(f"[{UNSPACED}]")
 _NO_SPACE_AFTER = "([{¿¡„‚/-"
@@ -12,8 +12,8 @@ _NO_SPACE_BEFORE = ")]}.,:;!?…/-"
 
 
 def with_singles(
-    source: Segment, target: Segment, gaps: dict[int, int]
-) -> tuple[Segment, list[int], dict[int, int]]:
+    source: ItemRow, target: ItemRow, gaps: dict[int, int]
+) -> tuple[ItemRow, list[int], dict[int, int]]:
     """The target with each mark in its gap, the new places of its items, and those of the marks."""
     runs = defaultdict(list)
     for at in sorted(gaps):
@@ -37,11 +37,11 @@ def with_singles(
             place = next(place for place in between if row[place].kind != "close")
             row[place] = row[place]._replace(before=" ")
     closings = {moved[opening]: moved[closing] for opening, closing in target.closings.items()}
-    return Segment(row, closings), moved, placed
+    return ItemRow(row, closings), moved, placed
 
 
 def _needs(
-    source: Segment, row: list[Item], visible: list[bool], origins: dict[int, int]
+    source: ItemRow, row: list[Item], visible: list[bool], origins: dict[int, int]
 ) -> dict[int, range]:
     """For each gap that lies between two words that need a space, all the gaps between those."""
     needs: dict[int, range] = {}
@@ -56,7 +56,7 @@ def _needs(
     return needs
 
 
-def _wants_space(source: Segment, at: int, neighbour: Item, on_left: bool) -> bool:
+def _wants_space(source: ItemRow, at: int, neighbour: Item, on_left: bool) -> bool:
     letter = "w" if neighbour.is_mark else neighbour.text[-1:] if on_left else neighbour.text[:1]
     if not letter or _UNSPACED.match(letter):
         return False
@@ -69,7 +69,7 @@ def _wants_space(source: Segment, at: int, neighbour: Item, on_left: bool) -> bo
 
 
 def _share_space(
-    source: Segment, row: list[Item], run: list[int], first: int, needs: dict[int, range]
+    source: ItemRow, row: list[Item], run: list[int], first: int, needs: dict[int, range]
 ) -> None:
     """Move a gap's white space, which lies after its run of new marks, to where it fits best."""
     last = first + len(run)

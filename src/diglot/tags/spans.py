@@ -3,7 +3,7 @@
 import numpy as np
 
 from diglot.core.arrays import Float32s, Float64s, Int64s
-from diglot.tags.items import Item, Segment
+from diglot.tags.items import Item, ItemRow
 
 _OUTSIDE = 1.0  # the cost of a link that leaves the pair, where one that enters it gains 1
 _UNLINKED = -0.2  # the gain of any word
@@ -20,7 +20,7 @@ _TOP = -1  # in place of an opening: outside all pairs
 
 
 def with_spans(
-    source: Segment, target: Segment, links: Float32s, twins: dict[int, int]
+    source: ItemRow, target: ItemRow, links: Float32s, twins: dict[int, int]
 ) -> list[Item]:
     """The target's items, with the pairs of tags that it lacks. Outer pairs are placed first."""
     parents = _parents(source)
@@ -37,7 +37,7 @@ def with_spans(
     return layout.items()
 
 
-def _parents(segment: Segment) -> list[int]:
+def _parents(segment: ItemRow) -> list[int]:
     """For the gap before each item, the opening of the innermost pair around it."""
     parents, stack = [], [_TOP]
     for index in range(len(segment)):
@@ -53,7 +53,7 @@ class _Layout:
     """The target as it grows. Its own items keep their numbers, and the source's follow those."""
 
     def __init__(
-        self, source: Segment, target: Segment, links: Float32s, twins: dict[int, int]
+        self, source: ItemRow, target: ItemRow, links: Float32s, twins: dict[int, int]
     ) -> None:
         self._source, self._target, self._twins = source, target, twins
         self._before = np.cumsum(links, axis=0)

@@ -18,7 +18,7 @@ from diglot.corpus.pairs import Codes, Pair
 from diglot.corpus.reading import Pairs, corpus_batches
 from diglot.memory.model import TranslationModel
 from diglot.tags.evidence import Sides, item_links
-from diglot.tags.items import marks_in, read_segment, written
+from diglot.tags.items import marks_in, read_row, written
 from diglot.tags.matching import find_twins, lacking, without_halves
 from diglot.tags.singles import place_singles
 from diglot.tags.spacing import with_singles
@@ -69,7 +69,7 @@ def _unfinished(pair: Pair) -> Sides | None:
         if source <= target:
             return None
     sides = Sides(
-        read_segment(pair.source, pair.source_codes), read_segment(pair.target, pair.target_codes)
+        read_row(pair.source, pair.source_codes), read_row(pair.target, pair.target_codes)
     )
     if not lacking(sides.source, find_twins(sides.source, sides.target)):
         return None
@@ -102,7 +102,7 @@ def _learned(
             else:
                 yield pair
 
-    return Training().run(guidance.for_training(read_bitext(plain_pairs(), True, place)))
+    return Training().run(guidance.for_training(read_bitext(plain_pairs(), place, tokenize=True)))
 
 
 def tagged(sides: Sides, links: Float32s) -> tuple[str, Codes]:

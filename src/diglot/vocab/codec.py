@@ -18,18 +18,18 @@ from diglot.core.store import Bundle, load_bundle, save_bundle
 from diglot.vocab.bpe.codes import read_codes, write_codes
 from diglot.vocab.bpe.merging import Merges
 from diglot.vocab.decoder import Decoder
-from diglot.vocab.encoder import KIND, VERSION, Encoded, Encoder
+from diglot.vocab.encoder import KIND, VERSION, Encoded, TextEncoder
 from diglot.vocab.encoding import Encoding
 from diglot.vocab.learning import Learner, check_kept, make_finder
 from diglot.vocab.markers import FIRST_ENTRY, escape
 from diglot.vocab.printing import Printer
-from diglot.vocab.reading.corpus import Corpus, Removal, count_corpus
+from diglot.vocab.reading.corpus import CountedCorpus, Removal, count_corpus
 from diglot.vocab.reading.languages import check_language, language_of
 from diglot.vocab.reading.non_english import filter_text
 from diglot.vocab.reading.sources import Source, Tree, check_text, read_exactly
-from diglot.vocab.settings import DEFAULT_MERGES, NonEnglish, Settings, check_count
+from diglot.vocab.settings import DEFAULT_MERGES, CodecSettings, NonEnglish, check_count
 from diglot.vocab.splitting.alphabet import current_alphabet
-from diglot.vocab.splitting.lexicon import Lexicon, usage_in
+from diglot.vocab.splitting.lexicon import WordCosts, usage_in
 from diglot.vocab.streams import (
     numbered_blocks,
     stream_of_items,
@@ -57,7 +57,7 @@ class Codec:
     'İ said:\\t«getURL»'
     """
 
-    def __init__(self, encoder: Encoder, counts: Int64s, language: str) -> None:
+    def __init__(self, encoder: TextEncoder, counts: Int64s, language: str) -> None:
         """Not for direct use: see `train` and `load`."""
         self._encoder = encoder
         self._counts = counts
@@ -104,7 +104,7 @@ class Codec:
         include: read only those files of a folder whose name matches one of these globs.
         memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
-        settings = Settings(
+        settings = CodecSettings(
             style=style,
             case=case,
             camel=camel,
@@ -134,13 +134,13 @@ class Codec:
 
     @classmethod
     def _learn(
-        cls, corpus: Corpus, settings: Settings, kept: set[str], merges: Merges | int
+        cls, corpus: CountedCorpus, settings: CodecSettings, kept: set[str], merges: Merges | int
     ) -> tuple["Codec", dict[str, Removal]]:
         removed = dict(corpus.removed)
         if removed and not corpus.chunks.strings.size:
             raise InputError("the non-English filter dropped every file; raise its limits")
         with progress("Learning"):
-            lexicon = Lexicon.build(usage_in(corpus.chunks, current_alphabet()))
+            lexicon = WordCosts.build(usage_in(corpus.chunks, current_alphabet()))
             learner = Learner(corpus.chunks, make_finder(corpus.chunks, settings, kept, lexicon))
             encoder = learner.encoder(
                 merges if isinstance(merges, Merges) else learner.learn_merges(merges)
@@ -168,14 +168,16 @@ class Codec:
 
     @classmethod
     def load(cls, path: PathLike) -> "Codec":
+        """Open a saved codec."""
         return cls._from_bundle(load_bundle(path, KIND, VERSION))
 
     def save(self, path: PathLike) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout."""
         save_bundle(self._to_bundle(), path)
 
     @classmethod
     def _from_bundle(cls, bundle: Bundle) -> "Codec":
-        encoder = Encoder.from_bundle(bundle)
+        encoder = TextEncoder.from_bundle(bundle)
         return cls(encoder, bundle.arrays["entries_counts"], bundle.settings["language"])
 
     def _to_bundle(self) -> Bundle:
@@ -210,6 +212,7 @@ class Codec:
 
     @cached_property
     def merges(self) -> tuple[tuple[str, str], ...]:
+        """The two halves of each merge, in the order of learning."""
         return tuple((escape(left), escape(right)) for left, right in self._encoder.merges.pairs)
 
     def __repr__(self) -> str:
@@ -285,7 +288,9 @@ class Codec:
         return Decoder(self._encoder)
 
 
-def _given_merges(settings: Settings, most: int | None, codes: PathLike | None) -> Merges | None:
+def _given_merges(
+    settings: CodecSettings, most: int | None, codes: PathLike | None
+) -> Merges | None:
     if most is not None:
         check_count("merges", most)
     if not settings.bpe and (most is not None or codes is not None):

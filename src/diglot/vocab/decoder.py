@@ -9,7 +9,7 @@ from diglot.core.arrays import Array, Bools, Int32s, UInt8s
 from diglot.core.errors import InputError
 from diglot.core.runtime.kernels import kernel
 from diglot.vocab import grammar, markers
-from diglot.vocab.encoder import Encoder
+from diglot.vocab.encoder import TextEncoder
 from diglot.vocab.grammar import (
     CAMEL_MARK,
     CAP_MARK,
@@ -23,7 +23,7 @@ from diglot.vocab.grammar import (
     Stream,
 )
 from diglot.vocab.markers import FIRST_BYTE, FIRST_ENTRY, MARKERS, NUMBER_LETTERS, unescape
-from diglot.vocab.settings import Settings
+from diglot.vocab.settings import CodecSettings
 from diglot.vocab.splitting.alphabet import BLANKED, LOWER, Alphabet, is_uniform
 from diglot.vocab.strings import Strings, points_of, text_of
 
@@ -50,7 +50,7 @@ class _Reading(NamedTuple):
     stream: Stream
 
 
-def _marker_meanings(settings: Settings) -> dict[str, _Meaning]:
+def _marker_meanings(settings: CodecSettings) -> dict[str, _Meaning]:
     """The markers that a codec with these settings writes."""
     boundaries = settings.style == "boundaries"
     marks = [
@@ -81,7 +81,7 @@ def _marker_meanings(settings: Settings) -> dict[str, _Meaning]:
 
 
 class Decoder:
-    def __init__(self, encoder: Encoder) -> None:
+    def __init__(self, encoder: TextEncoder) -> None:
         self._settings = encoder.settings
         self._alphabet = encoder.finder.alphabet
         self._markers = _marker_meanings(encoder.settings)

@@ -18,10 +18,10 @@ from diglot.vocab.markers import (
     UNK,
     escape,
 )
-from diglot.vocab.settings import Settings
+from diglot.vocab.settings import CodecSettings
 from diglot.vocab.splitting.alphabet import BLANK, CASELESS, UNDERSCORE, Alphabet
 from diglot.vocab.splitting.conventions import find_chunks
-from diglot.vocab.splitting.lexicon import Lexicon, Weights
+from diglot.vocab.splitting.lexicon import Weights, WordCosts
 from diglot.vocab.splitting.words import Analysis, WordFinder
 from diglot.vocab.strings import Counts, StringIndex, Strings, take_runs
 from diglot.vocab.styles import ChunkTokens, add_markers
@@ -49,14 +49,14 @@ class Encoded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Encoder:
+class TextEncoder:
     finder: WordFinder
     entries: list[str]  # the text of each token after the markers
     merges: Merges
     frequent: Strings  # the words that `min_freq` lets through
 
     @property
-    def settings(self) -> Settings:
+    def settings(self) -> CodecSettings:
         return self.finder.settings
 
     @cached_property
@@ -134,15 +134,15 @@ class Encoder:
         return Bundle(KIND, VERSION, settings, arrays)
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Encoder":
+    def from_bundle(cls, bundle: Bundle) -> "TextEncoder":
         def strings(name: str) -> Strings:
             return Strings.from_arrays(bundle.arrays, name)
 
         finder = WordFinder(
-            Settings.from_json(bundle.settings["steps"]),
+            CodecSettings.from_json(bundle.settings["steps"]),
             Alphabet.from_arrays(bundle.arrays),
             strings("kept").texts(),
-            Lexicon.from_arrays(bundle.arrays, Weights(**bundle.settings["weights"])),
+            WordCosts.from_arrays(bundle.arrays, Weights(**bundle.settings["weights"])),
             Counts(strings("parts"), bundle.arrays["parts_counts"]),
         )
         symbols = strings("merges").texts()

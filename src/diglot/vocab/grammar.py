@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Bools, UInt8s
-from diglot.vocab.settings import Settings
+from diglot.vocab.settings import CodecSettings
 
 # What a token starts or ends with. Classes up to HEX put text in the output.
 GAP, BLANK_SPACE, UNDERLINE, FIGURE, SMALL, CAPITAL, UNCASED, REPLACED, HEX = range(9)
@@ -46,7 +46,7 @@ def resolve_boundaries(stream: Stream) -> Bools:
     return np.repeat(np.append(False, opens), lengths)
 
 
-def first_fault(stream: Stream, inside: Bools, settings: Settings) -> Fault | None:
+def first_fault(stream: Stream, inside: Bools, settings: CodecSettings) -> Fault | None:
     in_number = _find_numbers(stream)
     faults = [*_faults_of_neighbours(stream, settings)]
     faults.append(((stream.heads == HEX) & ~in_number, "must be inside a number"))
@@ -66,7 +66,7 @@ def _find_numbers(stream: Stream) -> Bools:
     return np.repeat(is_number, np.diff(edges, prepend=0, append=len(stream.heads)))
 
 
-def _faults_of_neighbours(stream: Stream, settings: Settings) -> Iterator[tuple[Bools, str]]:
+def _faults_of_neighbours(stream: Stream, settings: CodecSettings) -> Iterator[tuple[Bools, str]]:
     heads, lossy = stream.heads, bool(settings.lossy_steps)
     before, after = np.roll(stream.tails, 1), np.roll(heads, -1)
     # A replaced word counts as letters even if it stands for digits.

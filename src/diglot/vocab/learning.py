@@ -9,12 +9,12 @@ from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError
 from diglot.vocab.bpe.learning import learn_merges
 from diglot.vocab.bpe.merging import END_OF_WORD, Merges
-from diglot.vocab.encoder import Encoder, may_be_rare
+from diglot.vocab.encoder import TextEncoder, may_be_rare
 from diglot.vocab.markers import FIRST_ENTRY
-from diglot.vocab.settings import Settings
+from diglot.vocab.settings import CodecSettings
 from diglot.vocab.splitting.alphabet import UNDERSCORE, current_alphabet, lower_cased
 from diglot.vocab.splitting.conventions import Rules, find_parts
-from diglot.vocab.splitting.lexicon import Lexicon
+from diglot.vocab.splitting.lexicon import WordCosts
 from diglot.vocab.splitting.words import WordFinder
 from diglot.vocab.strings import Counts, Strings, points_of, sum_by, text_of
 
@@ -29,7 +29,9 @@ def check_kept(words: Iterable[str]) -> set[str]:
     return kept
 
 
-def make_finder(chunks: Counts, settings: Settings, kept: set[str], lexicon: Lexicon) -> WordFinder:
+def make_finder(
+    chunks: Counts, settings: CodecSettings, kept: set[str], lexicon: WordCosts
+) -> WordFinder:
     alphabet, part_counts = current_alphabet(), _NO_COUNTS
     if settings.same_case == "original":
         parts = find_parts(chunks.strings, alphabet, Rules.of(settings)).strings()
@@ -58,7 +60,7 @@ class Learner:
     def learn_merges(self, most: int) -> Merges:
         return Merges(learn_merges(self._free_words, most) if self.finder.settings.bpe else [])
 
-    def encoder(self, merges: Merges) -> Encoder:
+    def encoder(self, merges: Merges) -> TextEncoder:
         settings, free = self.finder.settings, self._free_words
         if settings.bpe:
             characters = text_of(np.flatnonzero(np.bincount(free.strings.points)).astype(np.int32))
@@ -70,9 +72,9 @@ class Learner:
             learned = free.strings.take(np.argsort(-free.counts, kind="stable")).texts()
         entries = list(dict.fromkeys([*self.finder.kept, *learned]))
         frequent = free.strings if settings.min_freq else _NO_COUNTS.strings
-        return Encoder(self.finder, entries, merges, frequent)
+        return TextEncoder(self.finder, entries, merges, frequent)
 
-    def entry_counts(self, encoder: Encoder) -> Int64s:
+    def entry_counts(self, encoder: TextEncoder) -> Int64s:
         """How often the encoded corpus uses each entry. A part that merges used up has 0."""
         words, counts = self.words
         spelling, _ = encoder.spell(words, np.zeros(words.size, bool))
@@ -81,6 +83,6 @@ class Learner:
         return sum_by(spelling[starts] - FIRST_ENTRY, uses, len(encoder.entries))
 
 
-def in_style(encoder: Encoder, style: str) -> Encoder:
+def in_style(encoder: TextEncoder, style: str) -> TextEncoder:
     finder = replace(encoder.finder, settings=replace(encoder.settings, style=style))
     return replace(encoder, finder=finder)

@@ -35,7 +35,7 @@ class NonEnglish:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Settings:
+class CodecSettings:
     """The options of `Codec.train` that also steer encoding."""
 
     style: str = "separators"
@@ -57,7 +57,7 @@ class Settings:
             raise InputError(f"non_english takes a diglot.NonEnglish, not {self.non_english!r}")
 
     @classmethod
-    def from_json(cls, stored: Mapping[str, Any]) -> "Settings":
+    def from_json(cls, stored: Mapping[str, Any]) -> "CodecSettings":
         return cls(**{**stored, "non_english": NonEnglish(**stored["non_english"])})
 
     @property

@@ -30,7 +30,7 @@ class Counting(NamedTuple):
     prune: float = 0  # nor are shares under this, however long the pair
 
 
-class Tally(NamedTuple):
+class ShardSums(NamedTuple):
     """The sums of some shards, all of them whole numbers."""
 
     null_counts: tuple[Int64s, Int64s]  # by side, in fixed point
@@ -38,8 +38,8 @@ class Tally(NamedTuple):
     positions: dict[int, Array]  # by direction, in fixed point
     likelihoods: dict[int, int]
 
-    def plus(self, other: "Tally") -> "Tally":
-        return Tally(
+    def plus(self, other: "ShardSums") -> "ShardSums":
+        return ShardSums(
             (
                 self.null_counts[0] + other.null_counts[0],
                 self.null_counts[1] + other.null_counts[1],
@@ -52,7 +52,7 @@ class Tally(NamedTuple):
 
 class Sums(NamedTuple):
     pairs: PairCounts
-    tally: Tally
+    tally: ShardSums
 
 
 def add_sums(many: Iterable[Sums]) -> Sums:
@@ -60,7 +60,7 @@ def add_sums(many: Iterable[Sums]) -> Sums:
     counter = PairCounter(max(len(part.pairs.keys) for part in parts))
     for part in parts:
         counter.add(part.pairs)
-    return Sums(counter.result(), reduce(Tally.plus, (part.tally for part in parts)))
+    return Sums(counter.result(), reduce(ShardSums.plus, (part.tally for part in parts)))
 
 
 def zero_counts(sizes: Sequence[int]) -> tuple[Int64s, Int64s]:
@@ -89,28 +89,28 @@ class Expectation:
         threads: int,
         watch: Callable[[], None] = lambda: None,
     ) -> Sums:
-        def add(number: int, tally: Tally) -> None:
+        def add(number: int, tally: ShardSums) -> None:
             self._add(number, shard(number), tally, counter)
             watch()
 
         chosen = numbers[-numbers.start % self.stride :: self.stride]
         tallies = tally_shards(add, chosen, self._new_tally, threads)
-        return Sums(counter.result(), reduce(Tally.plus, tallies))
+        return Sums(counter.result(), reduce(ShardSums.plus, tallies))
 
     def over_chunk(self, chunk: Chunk) -> Sums:
         first, shards = chunk
         numbers = range(first, first + len(shards))
         return self.over(lambda number: shards[number - first], numbers, PairCounter(), 1)
 
-    def _new_tally(self) -> Tally:
-        return Tally(
+    def _new_tally(self) -> ShardSums:
+        return ShardSums(
             zero_counts(self.word_totals),
             zero_counts(self.word_totals),
             {way: model.new_tally() for way, model in self.positions.items()},
             dict.fromkeys(self.positions, 0),
         )
 
-    def _add(self, number: int, shard: Shard, tally: Tally, counter: PairCounter) -> None:
+    def _add(self, number: int, shard: Shard, tally: ShardSums, counter: PairCounter) -> None:
         grids = self.lookup.grids(shard)
         if self.guide:
             self.guide.blend(number, shard, grids)

@@ -27,8 +27,14 @@ def _first_weights() -> Float64s:
 
 
 @dataclass(frozen=True)
-class Jumps:
-    """`weights` are those of the jumps -BAND to BAND, then that of any longer jump."""
+class HmmPositions:
+    """The HMM: where a word links depends on where the word before it did.
+
+        p(a_j = i | a_j-1 = k) = (1 - null) w(i - k) / sum over i' of w(i' - k)
+        forward_j(i) = t(word j | word i) sum over k of forward_j-1(k) p(i | k)
+
+    `weights` are w of the jumps -BAND to BAND, then that of any longer jump.
+    """
 
     null: float = 0.07
     weights: Float64s = field(default_factory=_first_weights)
@@ -48,7 +54,7 @@ class Jumps:
             tally += (jumps * ONE).astype(np.int64)
         return likelihood
 
-    def reestimated(self, tally: Array) -> "Jumps":
+    def reestimated(self, tally: Array) -> "HmmPositions":
         # Plain counts would punish the jumps that short sentences have no room for.
         made, expected = tally / ONE
         weights = self.weights * (made + 1) / (expected + 1)
@@ -67,7 +73,7 @@ class Jumps:
         return {"null": np.array([self.null]), "weights": self.weights}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Jumps":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "HmmPositions":
         return cls(float(arrays["null"][0]), arrays["weights"])
 
 

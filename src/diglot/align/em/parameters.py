@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from diglot.align.em.counts import PairCounts
-from diglot.align.em.jumps import Jumps
-from diglot.align.em.positions import Diagonal, LengthTable, Positions, Uniform
+from diglot.align.em.jumps import HmmPositions
+from diglot.align.em.positions import DiagonalPositions, Ibm1Positions, Ibm2Positions, Positions
 from diglot.align.em.translation import Smoothing
 from diglot.core.arrays import Array, Int64s
 
-POSITION_MODELS: dict[str, Any] = {m.name: m for m in (Uniform, Diagonal, LengthTable, Jumps)}
+POSITION_MODELS: dict[str, Any] = {
+    m.name: m for m in (Ibm1Positions, DiagonalPositions, Ibm2Positions, HmmPositions)
+}
 
 
 @dataclass(frozen=True)

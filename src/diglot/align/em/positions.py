@@ -39,8 +39,11 @@ class Positions(Protocol):
 
 
 @dataclass(frozen=True)
-class Uniform:
-    """IBM model 1 (Brown et al. 1993)."""
+class Ibm1Positions:
+    """IBM model 1 (Brown et al. 1993): every position is as likely as any other.
+
+    p(a_j = i) = 1 / (I + 1), for emitted word j, I given words and NULL
+    """
 
     has_null: bool = True
 
@@ -55,7 +58,7 @@ class Uniform:
         choices = np.maximum(grids.given + self.has_null, 1)
         return normalize(grids) - float((grids.emitted * np.log(choices))[grids.given > 0].sum())
 
-    def reestimated(self, tally: Array) -> "Uniform":
+    def reestimated(self, tally: Array) -> "Ibm1Positions":
         return self
 
     def table(self, given: int, emitted: int) -> Float64s:
@@ -66,12 +69,12 @@ class Uniform:
         return {"has_null": np.array([self.has_null])}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Uniform":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Ibm1Positions":
         return cls(bool(arrays["has_null"][0]))
 
 
 @dataclass(frozen=True)
-class Diagonal:
+class DiagonalPositions:
     """exp(-tension * distance from the diagonal) (Dyer, Chahuneau and Smith 2013)."""
 
     tension: float = 2.0
@@ -90,7 +93,7 @@ class Diagonal:
             tally += (_measure_distances(grids, self.tension) * ONE).astype(np.int64)
         return likelihood
 
-    def reestimated(self, tally: Array) -> "Diagonal":
+    def reestimated(self, tally: Array) -> "DiagonalPositions":
         found, expected, variance = tally
         newton_step = (expected - found) / max(variance, 1)
         return replace(self, tension=float(np.clip(self.tension + newton_step, 0, _MAX_TENSION)))
@@ -105,22 +108,25 @@ class Diagonal:
         return {"tension_and_null": np.array([self.tension, self.null])}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Diagonal":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "DiagonalPositions":
         return cls(*arrays["tension_and_null"].tolist())
 
 
 @dataclass(frozen=True)
-class LengthTable:
-    """IBM model 2: a distribution for each position and each pair of lengths seen in training."""
+class Ibm2Positions:
+    """IBM model 2 (Brown et al. 1993): a table for each pair of lengths seen in training.
+
+    p(a_j = i) = a(i | j, I, J), for word j of J emitted words, and I given ones
+    """
 
     shapes: Int64s  # given length * 2**16 + emitted length, in rising order
     probabilities: Float32s  # for each shape, [emitted, given + 1]
-    unseen: Diagonal = field(default=Diagonal(tension=4.0))
+    unseen: DiagonalPositions = field(default=DiagonalPositions(tension=4.0))
 
     name = "ibm2"
 
     @classmethod
-    def uniform(cls, lengths: Iterable[tuple[Int64s, ...]]) -> "LengthTable":
+    def uniform(cls, lengths: Iterable[tuple[Int64s, ...]]) -> "Ibm2Positions":
         """`lengths` yields those of the given and of the emitted sides."""
         shapes = np.zeros(0, np.int64)
         for given, emitted in lengths:
@@ -145,7 +151,7 @@ class LengthTable:
             _count_positions(grids, starts, tally)
         return likelihood
 
-    def reestimated(self, tally: Array) -> "LengthTable":
+    def reestimated(self, tally: Array) -> "Ibm2Positions":
         smoothed = tally + tally[tally > 0].min() / 2
         widths = np.repeat((self.shapes >> 16) + 1, self.shapes & 0xFFFF)
         smoothed /= np.repeat(np.add.reduceat(smoothed, offsets_of(widths)[:-1]), widths)
@@ -162,7 +168,7 @@ class LengthTable:
         return {"shapes": self.shapes, "probabilities": self.probabilities}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array]) -> "LengthTable":
+    def from_arrays(cls, arrays: Mapping[str, Array]) -> "Ibm2Positions":
         return cls(arrays["shapes"], arrays["probabilities"])
 
     def _starts(self, given: Int64s, emitted: Int64s) -> Int64s:

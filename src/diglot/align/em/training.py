@@ -11,9 +11,9 @@ from xxhash import xxh3_64_hexdigest
 from diglot.align.bitext import Bitext
 from diglot.align.em.counts import NO_COUNTS, ONE, PairCounter
 from diglot.align.em.expectation import Counting, Expectation, Sums, add_sums, zero_counts
-from diglot.align.em.jumps import Jumps
+from diglot.align.em.jumps import HmmPositions
 from diglot.align.em.parameters import Parameters, Round, from_state, to_state
-from diglot.align.em.positions import Diagonal, LengthTable, Positions, Uniform
+from diglot.align.em.positions import DiagonalPositions, Ibm1Positions, Ibm2Positions, Positions
 from diglot.align.em.translation import Smoothing, TranslationTable, unigram
 from diglot.align.encoder.extrapolation import Sample
 from diglot.align.encoder.guide import Guide
@@ -35,7 +35,9 @@ class _Stage(NamedTuple):
 
 
 # Chosen on the development sets alone, and the same for every language pair.
-_EXACT = _Stage(Smoothing((WHOLE,), (1e-9,), null_strength=1e-9), Counting(WHOLE, 0), False)
+_EXACT = _Stage(
+    Smoothing((WHOLE,), (1e-9,), null_strength=1e-9), Counting(WHOLE, 0), leave_out=False
+)
 _STEMS = _Stage(
     Smoothing((4,), (2,), null_strength=1e9, likeness=1),
     Counting(4, least_share=0.1, geometric_mean=True),
@@ -102,7 +104,7 @@ class Trainer:
         self._is_textbook = schedule.method in TEXTBOOK_METHODS
         pruned = _BACKOFF._replace(counting=_BACKOFF.counting._replace(prune=schedule.prune))
         self._stages = (_EXACT, _EXACT) if self._is_textbook else (_STEMS, pruned)
-        uniform = Uniform(has_null=schedule.method != "merge")
+        uniform = Ibm1Positions(has_null=schedule.method != "merge")
         self._parameters = Parameters(
             NO_COUNTS,
             zero_counts(self._totals),
@@ -141,10 +143,10 @@ class Trainer:
 
     def _later_positions(self, way: int) -> Positions:
         if self._schedule.method == "ibm2":
-            return LengthTable.uniform(
+            return Ibm2Positions.uniform(
                 (both[way], both[1 - way]) for both in self._bitext.lengths()
             )
-        return Diagonal() if self._schedule.method == "diagonal" else Jumps()
+        return DiagonalPositions() if self._schedule.method == "diagonal" else HmmPositions()
 
     def _round(
         self, stage: _Stage, number: int, stride: int, advance: Callable[[float], None]
@@ -176,7 +178,7 @@ class Trainer:
             stage.leave_out,
             self._place.threads,
         )
-        has_jumps = any(isinstance(model, Jumps) for model in old.positions.values())
+        has_jumps = any(isinstance(model, HmmPositions) for model in old.positions.values())
         sampled = -(-self._bitext.shard_count // stride)
         return Expectation(
             table.lookup(self._forms),

@@ -12,7 +12,7 @@ import numpy as np
 
 from diglot.align.bitext import Bitext, Shard, Similarities
 from diglot.align.em.grids import Grids, row_width, word_cells
-from diglot.align.encoder.selection import Reading
+from diglot.align.encoder.selection import PairView
 from diglot.align.words import Forms
 from diglot.core.arrays import Float32s, Int64s
 from diglot.core.runtime.kernels import inline_kernel, kernel
@@ -49,9 +49,9 @@ class Guide:
     def blend(self, number: int, shard: Shard, grids: tuple[Grids, Grids]) -> None:
         _blend(shard, grids, *self._encoded(number), self.similarities.cells, self.trust)
 
-    def readings(
+    def views(
         self, number: int, shard: Shard, posteriors: tuple[Grids, Grids]
-    ) -> Iterator[tuple[int, Reading]]:
+    ) -> Iterator[tuple[int, PairView]]:
         """For each pair of the shard that was encoded."""
         (pairs, starts), cells = self._encoded(number), self.similarities.cells
         for pair, start in zip(pairs.tolist(), starts.tolist(), strict=True):
@@ -61,7 +61,7 @@ class Guide:
                 for common, side in zip(self.commonness, shard, strict=True)
             )
             cosines = cells[start : start + reverse.size].reshape(reverse.shape)
-            yield pair, Reading(forward.T, reverse, cosines, source, target)
+            yield pair, PairView(forward.T, reverse, cosines, source, target)
 
     def _encoded(self, number: int) -> tuple[Int64s, Int64s]:
         """A shard's encoded pairs, counted from its first, and where their cosines start."""

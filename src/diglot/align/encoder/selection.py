@@ -33,7 +33,7 @@ WEIGHTS = {
 }
 
 
-class Reading(NamedTuple):
+class PairView(NamedTuple):
     """What the model and the encoder make of one pair. Grids are [source word, target word]."""
 
     forward: Float32s
@@ -42,42 +42,42 @@ class Reading(NamedTuple):
     source_commonness: Float32s
     target_commonness: Float32s
 
-    def turned(self) -> "Reading":
+    def turned(self) -> "PairView":
         forward, reverse, cosines, source, target = self
-        return Reading(reverse.T, forward.T, cosines.T, target, source)
+        return PairView(reverse.T, forward.T, cosines.T, target, source)
 
 
-def reselected(links: Links, readings: Iterable[tuple[int, Reading]]) -> Links:
-    """`links`, with those of the pairs that have a reading chosen anew."""
+def reselected(links: Links, views: Iterable[tuple[int, PairView]]) -> Links:
+    """`links`, with those of the pairs that have a view chosen anew."""
     keys = np.split(links.keys, links.offsets[1:-1])
-    for pair, reading in readings:
-        sources, targets = np.nonzero(selected(reading))
+    for pair, view in views:
+        sources, targets = np.nonzero(selected(view))
         keys[pair] = sources << 16 | targets
     return Links(np.concatenate(keys), offsets_of(np.array([len(own) for own in keys])))
 
 
-def selected(reading: Reading) -> Bools:
-    scores = np.zeros_like(reading.cosines)
-    for weight, feature in zip(WEIGHTS.values(), features(reading), strict=True):
+def selected(view: PairView) -> Bools:
+    scores = np.zeros_like(view.cosines)
+    for weight, feature in zip(WEIGHTS.values(), features(view), strict=True):
         scores += weight * feature
     return scores > 0
 
 
-def features(reading: Reading) -> Iterator[Array]:
+def features(view: PairView) -> Iterator[Array]:
     """Grids, one at a time. Each treats the two sides alike."""
-    links = np.pad((reading.forward + reading.reverse) / 2, 1)
-    yield np.ones_like(reading.cosines)
-    yield reading.cosines
-    yield reading.forward * reading.reverse
+    links = np.pad((view.forward + view.reverse) / 2, 1)
+    yield np.ones_like(view.cosines)
+    yield view.cosines
+    yield view.forward * view.reverse
     yield links[2:, 2:] + links[:-2, :-2]
     yield links[2:, :-2] + links[:-2, 2:]
-    sides = _of_target_words(reading, links), _of_target_words(reading.turned(), links.T)
+    sides = _of_target_words(view, links), _of_target_words(view.turned(), links.T)
     for target, source in zip(*sides, strict=True):
         yield target + source.T
 
 
-def _of_target_words(reading: Reading, padded_links: Array) -> Iterator[Array]:
-    posteriors, _, cosines, _, commonness = reading
+def _of_target_words(view: PairView, padded_links: Array) -> Iterator[Array]:
+    posteriors, _, cosines, _, commonness = view
     links = padded_links[1:-1, 1:-1]
     is_free = np.clip(1 - (links.sum(axis=0) - links), 0, 1)
     yield posteriors

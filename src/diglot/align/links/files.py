@@ -37,7 +37,7 @@ class Gold(NamedTuple):
     possible: Links
 
 
-class Record(NamedTuple):
+class JsonDetails(NamedTuple):
     """What a JSON line of `diglot align` tells beside its links."""
 
     source: list[str]
@@ -67,7 +67,7 @@ def read_gold(path: PathLike, one_based: bool = False) -> Gold:
 
 def read_link_file(
     path: PathLike, one_based: bool = False, keep: Container[int] = ()
-) -> tuple[Gold, dict[int, Record]]:
+) -> tuple[Gold, dict[int, JsonDetails]]:
     """Read Pharaoh lines (`i-j` sure, `i?j` or `ipj` possible), NAACL lines or JSON lines.
 
     A NAACL line is `sentence source target [S|P]`, all counted from 1, with 0 for NULL. Of JSON
@@ -91,7 +91,7 @@ def read_link_file(
 
 def _read_json(
     lines: Iterator[str], name: str, keep: Container[int]
-) -> tuple[Gold, dict[int, Record]]:
+) -> tuple[Gold, dict[int, JsonDetails]]:
     lists, records = [], {}
     for index, line in enumerate(lines):
         try:
@@ -100,7 +100,7 @@ def _read_json(
             if index in keep and "source_tokens" in fields:
                 source, target = ([*map(str, fields[f"{s}_tokens"])] for s in ("source", "target"))
                 confidences = dict(zip(lists[-1], map(float, fields["confidences"]), strict=True))
-                records[index] = Record(source, target, confidences)
+                records[index] = JsonDetails(source, target, confidences)
         except (ValueError, TypeError, KeyError) as error:
             cause = f"not a JSON line of diglot align: {line[:40]!r}"
             raise InputError.at(name, index + 1, cause) from error

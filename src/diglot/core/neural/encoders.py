@@ -170,7 +170,10 @@ class _Linear(nn.Linear):
 
 
 def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scale = torch.maximum(rows.amax(1, True), -rows.amin(1, True)).clamp_(min=1e-12) / 127
+    scale = (
+        torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-12)
+        / 127
+    )
     return (rows * scale.reciprocal()).round_().to(torch.int8), scale
 
 

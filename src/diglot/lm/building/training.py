@@ -101,14 +101,22 @@ class Recipe:
 
 
 def train_ngrams(
-    text: TokenStore, recipe: Recipe, place: Workplace, held_out: TokenStore | None = None
+    text: TokenStore,
+    recipe: Recipe,
+    place: Workplace,
+    held_out: TokenStore | None = None,
+    *,
+    warn: bool = True,
 ) -> Ngrams:
-    """Train on one sentence or more. A literal marker counts as an unknown word, wherever it is."""
+    """Train on one sentence or more. A literal marker counts as an unknown word, wherever it is.
+
+    warn: say so if the text is too small for its own discounts.
+    """
     if (size := text.tokens + 2 * len(text)) > MAX_TOKENS:
         raise InputError(f"the text has {size:,} tokens and markers; the limit is {MAX_TOKENS:,}")
     skips = _fit_on_own_lines(text, recipe, place) if held_out is None else recipe.unfitted_skips
     vocabulary, index, fallbacks = _build(text.vocabulary, text.blocks, recipe, skips, place)
-    if fallbacks:
+    if fallbacks and warn:
         log.warning(
             f"Too little or too regular text to estimate the discounts of {', '.join(fallbacks)}; "
             "using 0.5, 1 and 1.5 there."

@@ -16,6 +16,8 @@ _SHOWN_WORDS = 3
 
 
 class Prediction(NamedTuple):
+    """A next word, with its probability after the history."""
+
     word: str
     probability: float
 

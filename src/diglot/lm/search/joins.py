@@ -126,7 +126,10 @@ def no_random_access_join(
             count += 1
         alphas[slot, number] = index.alphas[entry]
         if reads < len(trace):
-            trace[reads, 0], trace[reads, 1] = entry, _threshold(lists, cursors.states, True)
+            trace[reads, 0], trace[reads, 1] = (
+                entry,
+                _threshold(lists, cursors.states, interpolated=True),
+            )
         reads += 1
         if count >= k and reads >= next_check:
             if _is_settled(lists, cursors.states, seen.words[:count], alphas, best):
@@ -156,7 +159,7 @@ def _is_settled(lists: Lists, states: Array, words: Int32s, alphas: Float32s, be
     for slot in range(len(words)):
         kept = offer(best, kept, _bounds(lists, states, alphas, slot)[0], int64(words[slot]))
     bar, last_word = worst_score(best), best[0, 1]
-    if _threshold(lists, states, True) >= bar:
+    if _threshold(lists, states, interpolated=True) >= bar:
         return False
     contenders = 0
     for slot in range(len(words)):

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from diglot.core.arrays import Float64s, Int32s
 from diglot.lm.search.lists import weighted_lists
 from diglot.lm.words import FIRST_WORD
-from diglot.memory.completion.evidence import SENTENCE_END, Library, Source
+from diglot.memory.completion.evidence import SENTENCE_END, Source, SourceReader
 from diglot.memory.completion.predictor import Predictor
 from diglot.memory.completion.score import ANY_CASE, LOWER_CASE, UPPER_CASE, top_words, weigh
 from diglot.memory.completion.spelling import Habits, Speller
@@ -19,7 +19,7 @@ from diglot.text.folding import UNSPACED, fold
 from diglot.text.tokenizer import split_words
 
 _CACHED_SOURCES = 128
-_CACHED_OUTLOOKS = 6  # for each source
+_CACHED_HISTORIES = 6  # for each source
 _LONGEST_PREFIX = 24  # tokens; an unfinished tag has many
 _CONFIRMED_SHARE = 0.98
 _RIVALS = 10  # words that share out the chance of a begun one
@@ -29,7 +29,7 @@ _LEAST_LIT = 0.03
 _ALSO_LIT = 0.25  # a neighbour of the lit word, as for a compound
 
 
-class Outlook(NamedTuple):
+class NextWords(NamedTuple):
     """The chance of each word after some words. One that is no candidate has `scale` times P."""
 
     history: Int32s
@@ -38,7 +38,7 @@ class Outlook(NamedTuple):
     attention: Float64s
 
 
-class Reading(NamedTuple):
+class TypedCut(NamedTuple):
     """One way to cut what was typed into whole words and the start of another."""
 
     before: list[str]
@@ -49,23 +49,25 @@ class Reading(NamedTuple):
 class Choice(NamedTuple):
     score: float
     word: str
-    reading: Reading
+    cut: TypedCut
 
 
 class Completer:
     """Completion from one state of the memory. A confirmation makes a new one."""
 
-    def __init__(self, predictor: Predictor, habits: Habits, library: Library) -> None:
+    def __init__(self, predictor: Predictor, habits: Habits, reader: SourceReader) -> None:
         self.predictor = predictor
         self.habits = habits
-        self.library = library
-        self.desk = lru_cache(maxsize=_CACHED_SOURCES)(lambda text: Desk(self, text))
+        self.reader = reader
+        self.of_source = lru_cache(maxsize=_CACHED_SOURCES)(
+            lambda text: SourceCompleter(self, text)
+        )
 
     @cached_property
     def new_words(self) -> dict[str, str]:
         """Words that only confirmed pairs have, with their spellings."""
         known = self.predictor.ngrams.vocabulary.ids
-        texts = (text for s in self.library.shelves[1:] for text in s.halves[1].texts.to_pylist())
+        texts = (text for s in self.reader.stores[1:] for text in s.sides[1].texts.to_pylist())
         words = {fold(word): word for text in texts for word in split_words(text)}
         return {word: spelling for word, spelling in words.items() if word not in known}
 
@@ -74,18 +76,18 @@ class Completer:
         return sorted(self.new_words)
 
 
-class Desk:
+class SourceCompleter:
     """The work on one source."""
 
     def __init__(self, completer: Completer, text: str) -> None:
         self._predictor = completer.predictor
         self._marks = completer.habits.marks
         self._new_words = completer.sorted_new_words
-        self.source: Source = completer.library.read(text, self._predictor.ngrams)
+        self.source: Source = completer.reader.read(text, self._predictor.ngrams)
         self._speller = Speller(completer.habits, text, self.source, completer.new_words)
-        self._outlooks: deque[tuple[list[str], Outlook]] = deque(maxlen=_CACHED_OUTLOOKS)
+        self._recent: deque[tuple[list[str], NextWords]] = deque(maxlen=_CACHED_HISTORIES)
         match = self.source.confirmed
-        self._confirmed = match.shelf.halves[1].sentence(match.number) if match else None
+        self._confirmed = match.store.sides[1].sentence(match.number) if match else None
 
     def complete(self, typed: str, k: int) -> list[Suggestion]:
         choices = self._choose(typed, k)
@@ -96,32 +98,32 @@ class Desk:
         choices = self._choose(typed, _RIVALS)
         if not choices:
             return None
-        first, (_, word, reading) = self._suggest(typed, choices[0]), choices[0]
+        first, (_, word, cut) = self._suggest(typed, choices[0]), choices[0]
         is_open = not typed[-1:].strip()
         chance = first.score if is_open else first.score / sum(c.score for c in choices)
-        before = [*reading.before, first.word]
+        before = [*cut.before, first.word]
         run, spans = "", set(first.source_spans)
         step_cells = len(self.source.tokens) * len(before) + 1
         for _ in range(min(_LONGEST_RUN, _RUN_CELLS // step_cells)):
-            outlook = self.outlook([fold(word) for word in before])
-            best = int(outlook.scores.argmax())
+            next_words = self.next_words([fold(word) for word in before])
+            best = int(next_words.scores.argmax())
             last, word = word, self.source.words[best]
-            if word == SENTENCE_END or chance * outlook.scores[best] < confidence:
+            if word == SENTENCE_END or chance * next_words.scores[best] < confidence:
                 break
-            chance *= float(outlook.scores[best])
+            chance *= float(next_words.scores[best])
             before.append(self._speller.spell(word, before, ""))
             run += self._speller.gap(last, word) + before[-1]
-            spans.update(self._spans(outlook, word))
+            spans.update(self._spans(next_words, word))
         if not run:
             return None
         lit = tuple(sorted(spans))
         return Suggestion(first.word + run, chance, first.start, first.text + run, lit)
 
-    def outlook(self, before: list[str]) -> Outlook:
+    def next_words(self, before: list[str]) -> NextWords:
         """`before` is folded."""
-        for words, outlook in tuple(self._outlooks):
+        for words, next_words in tuple(self._recent):
             if words == before:
-                return outlook
+                return next_words
         history, (scores, rest, features, attention) = self._predictor.describe(self.source, before)
         scale = weigh(scores, rest, features, self._predictor.weights)
         if self._confirmed and self._confirmed[: len(before)] == before:
@@ -129,27 +131,27 @@ class Desk:
             scale *= 1 - _CONFIRMED_SHARE
             word = [*self._confirmed, SENTENCE_END][len(before)]
             scores[self.source.numbers[word]] += _CONFIRMED_SHARE
-        outlook = Outlook(history, scores, scale, attention)
-        self._outlooks.appendleft((before, outlook))
-        return outlook
+        next_words = NextWords(history, scores, scale, attention)
+        self._recent.appendleft((before, next_words))
+        return next_words
 
     def _choose(self, typed: str, k: int) -> list[Choice]:
-        """A later reading has more whole words, and pays the chance of each."""
-        readings = list(self._readings(typed))
-        is_finished = bool(readings) and not readings[-1].prefix
+        """A later cut has more whole words, and pays the chance of each."""
+        cuts = list(self._cuts(typed))
+        is_finished = bool(cuts) and not cuts[-1].prefix
         choices = []
-        chance, paid = 1.0, len(readings[0].before) if readings else 0
-        for reading in readings:
-            before = [fold(word) for word in reading.before]
+        chance, paid = 1.0, len(cuts[0].before) if cuts else 0
+        for cut in cuts:
+            before = [fold(word) for word in cut.before]
             for position in range(paid, len(before)):
                 chance *= self._chance(before[:position], before[position])
             paid = len(before)
-            for word, score in self._top(reading, self.outlook(before), is_finished, k):
-                choices.append(Choice(chance * score, word, reading))
+            for word, score in self._top(cut, self.next_words(before), is_finished, k):
+                choices.append(Choice(chance * score, word, cut))
         choices.sort(key=lambda choice: (-choice.score, choice.word))
         return choices[:k]
 
-    def _readings(self, typed: str) -> Iterator[Reading]:
+    def _cuts(self, typed: str) -> Iterator[TypedCut]:
         """The earliest cut first. "{na" and a half-typed Japanese word are several tokens."""
         words = split_words(typed)
         if typed.endswith(("'", "’")) and (longer := split_words(typed + "a"))[-1] == "a":
@@ -163,17 +165,17 @@ class Desk:
                 break
             start = typed.rindex(word, 0, start)
             if (is_joined or word in "<{") and self._is_begun(fold(typed[start:])):
-                cuts.append(Reading(words[:position], start, typed[start:]))
+                cuts.append(TypedCut(words[:position], start, typed[start:]))
         yield from reversed(cuts)
         last = typed[-1:]
         is_in_word = last.isalnum() or (
             last.strip() and words[-1][0].isalnum() and last not in "'’"
         )
         if not is_in_word or UNSPACED.match(last):
-            yield Reading(words, len(typed), "")
+            yield TypedCut(words, len(typed), "")
 
     def _is_begun(self, prefix: str) -> bool:
-        return any(first < stop for first, stop in self._ranges(prefix, False))
+        return any(first < stop for first, stop in self._ranges(prefix, longer=False))
 
     def _ranges(self, prefix: str, longer: bool) -> list[tuple[int, int]]:
         """Where the words with a prefix lie among the candidates, the n-grams' and the new ones."""
@@ -186,23 +188,23 @@ class Desk:
         return [(bisect_left(words, low, at), bisect_left(words, high, at)) for words, at in lists]
 
     def _top(
-        self, reading: Reading, outlook: Outlook, longer: bool, k: int
+        self, cut: TypedCut, next_words: NextWords, longer: bool, k: int
     ) -> list[tuple[str, float]]:
-        """At least the k best words of one reading. With `longer`, not the prefix itself."""
+        """At least the k best words of one cut. With `longer`, not the prefix itself."""
         source, ngrams = self.source, self._predictor.ngrams
-        listed, known, new = self._ranges(fold(reading.prefix), longer)
-        letter = reading.prefix[:1]
+        listed, known, new = self._ranges(fold(cut.prefix), longer)
+        letter = cut.prefix[:1]
         case = UPPER_CASE if letter.isupper() else LOWER_CASE if letter.islower() else ANY_CASE
-        if case and self._speller.has_free_case(reading.before):
+        if case and self._speller.has_free_case(cut.before):
             case = ANY_CASE
         candidates, others = top_words(
             ngrams.index,
-            outlook.history,
+            next_words.history,
             self._predictor.traits,
             source.evidence.ids,
             source.sorted_ids,
-            outlook.scores,
-            outlook.scale,
+            next_words.scores,
+            next_words.scale,
             (*listed, *known),
             case,
             k,
@@ -211,16 +213,16 @@ class Desk:
         found += [(ngrams.vocabulary.words[word], score) for word, score in others]
         if new[0] < new[1]:
             # Like any unknown word, each has the uniform share and either case.
-            score = weighted_lists(ngrams.index, outlook.history).constant * outlook.scale
+            score = weighted_lists(ngrams.index, next_words.history).constant * next_words.scale
             words = self._new_words[new[0] : min(new[1], new[0] + k + listed[1] - listed[0])]
             found += [(w, score / (2 if case else 1)) for w in words if w not in source.numbers][:k]
         return found
 
     def _chance(self, before: list[str], word: str) -> float:
-        outlook = self.outlook(before)
+        next_words = self.next_words(before)
         if word in self.source.numbers:
-            return float(outlook.scores[self.source.numbers[word]])
-        return self._predictor.ngram_probability(outlook.history, word) * outlook.scale
+            return float(next_words.scores[self.source.numbers[word]])
+        return self._predictor.ngram_probability(next_words.history, word) * next_words.scale
 
     def _suggest(self, typed: str, choice: Choice, mark: str = "") -> Suggestion:
         score, word, (before, start, prefix) = choice
@@ -231,9 +233,9 @@ class Desk:
                 text = self._speller.gap(folded[-1], word) + text
             elif self._speller.hugs(folded[-1], word):
                 start, text = len(typed.rstrip(" ")), self._speller.gap(folded[-1], word) + text
-        return Suggestion(spelling, score, start, text, self._spans(self.outlook(folded), word))
+        return Suggestion(spelling, score, start, text, self._spans(self.next_words(folded), word))
 
-    def _spans(self, outlook: Outlook, word: str) -> tuple[Span, ...]:
+    def _spans(self, next_words: NextWords, word: str) -> tuple[Span, ...]:
         if (number := self.source.numbers.get(word)) is None:
             return ()
         evidence = self.source.evidence
@@ -242,7 +244,7 @@ class Desk:
         shares = {i: share for i, share in zip(*cells, strict=True) if share >= _LEAST_LIT}
         if not shares:
             return ()
-        best = max(shares, key=lambda i: shares[i] * outlook.attention[i])
+        best = max(shares, key=lambda i: shares[i] * next_words.attention[i])
         beside = [i for i in (best - 1, best + 1) if shares.get(i, 0) >= _ALSO_LIT]
         tokens = self.source.tokens
         return spans_of(tokens, [best, *(i for i in beside if tokens[i].text != tokens[best].text)])

@@ -11,10 +11,10 @@ import numpy as np
 from diglot.core.arrays import Float64s, Int32s, offsets_of
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.words import END
-from diglot.memory.completion.glossary import Glossary
-from diglot.memory.completion.score import Evidence
+from diglot.memory.completion.glossary import LinkCounts
+from diglot.memory.completion.score import Candidates
 from diglot.memory.matches import Close, closest
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 from diglot.text.folding import fold
 from diglot.text.tokenizer import Token, tokenize
 
@@ -40,17 +40,17 @@ class Source:
     tokens: list[Token]
     words: list[str]
     numbers: dict[str, int]
-    evidence: Evidence
+    evidence: Candidates
     sorted_ids: Int32s
     matches: list[Close]
     confirmed: Close | None  # the newest confirmed pair with this very source
 
 
-class Library:
-    """The shelves with their glossaries: the trained one, and perhaps the confirmed one."""
+class SourceReader:
+    """The stores with their glossaries: the trained one, and perhaps the confirmed one."""
 
-    def __init__(self, shelves: Sequence[Shelf], glossaries: Sequence[Glossary]) -> None:
-        self.shelves = shelves
+    def __init__(self, stores: Sequence[StoredPairs], glossaries: Sequence[LinkCounts]) -> None:
+        self.stores = stores
         self._glossaries = glossaries
         self._row = lru_cache(maxsize=1 << 12)(self._make_row)
 
@@ -58,8 +58,8 @@ class Library:
         tokens = tokenize(text)
         folded = [fold(token.text) for token in tokens]
         rows = [self._row(word) for word in folded]
-        matches = closest(self.shelves, folded, _MATCHES, _LEAST_SIMILARITY)
-        targets = [[*m.shelf.halves[1].sentence(m.number), SENTENCE_END] for m in matches]
+        matches = closest(self.stores, folded, _MATCHES, _LEAST_SIMILARITY)
+        targets = [[*m.store.sides[1].sentence(m.number), SENTENCE_END] for m in matches]
         words = sorted({SENTENCE_END}.union(self._often_unlinked, *rows, *targets))
         numbers = {word: number for number, word in enumerate(words)}
         ids = np.array(ngrams.word_ids(words), np.int32)
@@ -72,7 +72,7 @@ class Library:
         copied = np.zeros(len(words))
         copied[[numbers[word] for word in folded]] = 1
         present = set(folded)
-        evidence = Evidence(
+        evidence = Candidates(
             ids,
             copied,
             offsets_of(np.bincount(owners, minlength=len(words))),
@@ -85,12 +85,12 @@ class Library:
             _ranks(matches),
         )
         same = [match for match in matches if match.confirmed and match.similarity == 1]
-        confirmed = min(same, key=lambda m: m.shelf.pair(m.number).source != text, default=None)
+        confirmed = min(same, key=lambda m: m.store.pair(m.number).source != text, default=None)
         return Source(tokens, words, numbers, evidence, np.sort(ids), matches, confirmed)
 
     @cached_property
     def _often_unlinked(self) -> list[str]:
-        counts, words = self._glossaries[0].unlinked, self.shelves[0].halves[1].words.words
+        counts, words = self._glossaries[0].unlinked, self.stores[0].sides[1].words.words
         commonest = np.argsort(-counts, kind="stable")[:_UNLINKED_CANDIDATES]
         return [words[word] for word in commonest if counts[word]]
 
@@ -98,8 +98,8 @@ class Library:
         """What is seen little or never may be copied, and more so if it is no plain word."""
         row: Row = {}
         seen = 0
-        for shelf, glossary in zip(self.shelves, self._glossaries, strict=True):
-            count, entries = _look_up(shelf, glossary, word)
+        for store, glossary in zip(self.stores, self._glossaries, strict=True):
+            count, entries = _look_up(store, glossary, word)
             new = count / (count + _CONFIRMED_DOUBT) if seen else 1
             row = {other: (a * (1 - new), b * (1 - new)) for other, (a, b) in row.items()}
             for other, (linked, leading) in entries:
@@ -113,10 +113,10 @@ class Library:
 
 
 def _look_up(
-    shelf: Shelf, glossary: Glossary, word: str
+    store: StoredPairs, glossary: LinkCounts, word: str
 ) -> tuple[int, list[tuple[str, list[float]]]]:
     """How often a source word was seen, and its entries. "_" may mark an access key."""
-    source, target = shelf.halves
+    source, target = store.sides
     for form in (word, word.replace("_", "", 1)):
         if (number := source.words.ids.get(form)) is not None:
             first, stop = source.places.offsets[number : number + 2].tolist()
@@ -128,9 +128,9 @@ def _look_up(
 
 
 def _trusts(match: Close, present: set[str]) -> list[float]:
-    source, target = (half.sentence(match.number) for half in match.shelf.halves)
+    source, target = (own.sentence(match.number) for own in match.store.sides)
     trusts = [1.0] * (len(target) + 1)
-    for i, j in match.shelf.links.of_pair(match.number):
+    for i, j in match.store.links.of_pair(match.number):
         if source[i] not in present:
             trusts[j] = _STALE
     return trusts
@@ -139,7 +139,7 @@ def _trusts(match: Close, present: set[str]) -> list[float]:
 def _ranks(matches: list[Close]) -> Float64s:
     priors = [
         math.exp(_SHARPNESS * match.similarity)
-        * (_CONFIRMED_COPIES if match.confirmed else math.sqrt(match.shelf.copies[match.number]))
+        * (_CONFIRMED_COPIES if match.confirmed else math.sqrt(match.store.copies[match.number]))
         for match in matches
     ]
     ranks = [(m.similarity, prior / sum(priors)) for m, prior in zip(matches, priors, strict=True)]

@@ -1,4 +1,4 @@
-"""The lexicon that completion reads, counted from a shelf's links.
+"""The lexicon that completion reads, counted from a store's links.
 
 Counting links, where the aligner keeps expectations, lets pairs be held out or added at once.
 """
@@ -9,14 +9,14 @@ import numpy as np
 
 from diglot.align.links.arrays import MAX_POSITION
 from diglot.core.arrays import Bools, Float32s, Int32s, Int64s, offsets_of
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 
 _ROW_LENGTH = 40
 _LEAST_SHARE = 0.001
 _LONGEST_LEAD = 2  # words
 
 
-class Glossary(NamedTuple):
+class LinkCounts(NamedTuple):
     """Source word s has the entries from `starts[s]` to `starts[s + 1]`.
 
     An entry counts how often a target word was linked to s, and how often it *led* the translation
@@ -29,9 +29,9 @@ class Glossary(NamedTuple):
     unlinked: Int64s  # by target word
 
 
-def learn_glossary(shelf: Shelf) -> Glossary:
-    source, target = shelf.halves
-    owners, keys = shelf.links.owners(), shelf.links.keys
+def count_links(store: StoredPairs) -> LinkCounts:
+    source, target = store.sides
+    owners, keys = store.links.owners(), store.links.keys
     given = source.sentences.ids[source.sentences.offsets[owners] + (keys >> 16)].astype(np.int64)
     positions = keys & MAX_POSITION
     places = target.sentences.offsets[owners] + positions
@@ -55,7 +55,7 @@ def learn_glossary(shelf: Shelf) -> Glossary:
     ranks = np.arange(len(rows)) - np.searchsorted(rows, rows)
     is_common = totals[order] >= _LEAST_SHARE * np.diff(source.places.offsets)[rows]
     kept = order[(ranks < _ROW_LENGTH) & is_common]
-    return Glossary(
+    return LinkCounts(
         offsets_of(np.bincount(entries[kept] >> 32, minlength=len(source.words))),
         (entries[kept] & 0xFFFFFFFF).astype(np.int32),
         counts[kept],

@@ -1,4 +1,4 @@
-"""What completion learns from a shelf: n-grams of folded words, a glossary, and their weights."""
+"""What completion learns from a store: n-grams of folded words, a glossary, and their weights."""
 
 from dataclasses import dataclass, replace
 from typing import Self
@@ -8,7 +8,7 @@ import numpy as np
 from diglot.align.aligner import Aligner
 from diglot.align.em.jumps import BAND
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of
-from diglot.core.progress import log, progress
+from diglot.core.progress import progress
 from diglot.core.runtime.kernels import kernel
 from diglot.core.runtime.workplace import Workplace
 from diglot.core.store import Bundle
@@ -18,8 +18,8 @@ from diglot.lm.building.training import Recipe, train_ngrams
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.search.lists import ngram_probabilities
 from diglot.lm.words import END, FIRST_WORD, UNK
-from diglot.memory.completion.evidence import SENTENCE_END, Library, Source
-from diglot.memory.completion.glossary import Glossary, learn_glossary
+from diglot.memory.completion.evidence import SENTENCE_END, Source, SourceReader
+from diglot.memory.completion.glossary import LinkCounts, count_links
 from diglot.memory.completion.score import (
     CAPITAL,
     FEATURE_COUNT,
@@ -29,7 +29,7 @@ from diglot.memory.completion.score import (
     UNLINKED,
     describe,
 )
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 
 _HELD_OUT_WORDS = 4000
 _LEAST_STEP = 10  # at most one pair in so many is held out
@@ -41,7 +41,7 @@ _NEWTON_STEPS = 12
 @dataclass(frozen=True)
 class Predictor:
     ngrams: Ngrams
-    glossary: Glossary
+    glossary: LinkCounts
     traits: Float32s  # [n-gram ids, 3]
     jumps: Float64s
     weights: Float64s
@@ -71,7 +71,7 @@ class Predictor:
         arrays = bundle.arrays
         return cls(
             Ngrams.from_bundle(bundle.parts[0]),
-            Glossary(*(arrays[f"glossary_{name}"] for name in Glossary._fields)),
+            LinkCounts(*(arrays[f"glossary_{name}"] for name in LinkCounts._fields)),
             # Copied, since kernels are compiled once more for arrays that are read-only.
             np.array(arrays["traits"]),
             np.array(arrays["jumps"]),
@@ -81,36 +81,30 @@ class Predictor:
 
 def train_target_ngrams(text: Interned, place: Workplace) -> Ngrams:
     """A small memory is normal here, so nothing is said about falling back on fixed discounts."""
-
-    def is_news(record: object) -> bool:
-        return "discounts" not in getattr(record, "msg", "")
-
-    log.addFilter(is_news)
-    try:
-        return train_ngrams(TokenStore.of([text]), Recipe(tokenize=True), place)
-    finally:
-        log.removeFilter(is_news)
+    return train_ngrams(TokenStore.of([text]), Recipe(tokenize=True), place, warn=False)
 
 
-def train_predictor(shelf: Shelf, cased: Interned, aligner: Aligner, place: Workplace) -> Predictor:
-    """`cased` is the shelf's target side as it is written."""
+def train_predictor(
+    store: StoredPairs, cased: Interned, aligner: Aligner, place: Workplace
+) -> Predictor:
+    """`cased` is the store's target side as it is written."""
     jumps = aligner.alignment_table(2 * BAND + 3, 1)[BAND + 2, 1:].copy()
-    predictor = _count(shelf, jumps, place)
-    _note_capitals(predictor, shelf, cased)
-    held_out = _choose_held_out(shelf)
+    predictor = _count(store, jumps, place)
+    _note_capitals(predictor, store, cased)
+    held_out = _choose_held_out(store)
     if not len(held_out):
         return predictor
-    rest = shelf.select(np.delete(np.arange(len(shelf)), held_out))
-    return replace(predictor, weights=_fit(_count(rest, jumps, place), rest, shelf, held_out))
+    rest = store.select(np.delete(np.arange(len(store)), held_out))
+    return replace(predictor, weights=_fit(_count(rest, jumps, place), rest, store, held_out))
 
 
-def _count(shelf: Shelf, jumps: Float64s, place: Workplace) -> Predictor:
-    target = shelf.halves[1]
+def _count(store: StoredPairs, jumps: Float64s, place: Workplace) -> Predictor:
+    target = store.sides[1]
     ngrams = train_target_ngrams(Interned(target.words, target.sentences), place)
-    glossary = learn_glossary(shelf)
-    ids, size = _ngram_ids(ngrams, shelf), len(ngrams.vocabulary)
+    glossary = count_links(store)
+    ids, size = _ngram_ids(ngrams, store), len(ngrams.vocabulary)
     counts = np.bincount(ids, np.diff(target.places.offsets), size)
-    counts[UNK], counts[END] = 0, len(shelf)
+    counts[UNK], counts[END] = 0, len(store)
     traits = np.full((size, 3), 0.5, np.float32)
     traits[:, FREQUENCY] = (counts + 0.5) / counts.sum()
     traits[:, UNLINKED] = np.bincount(ids, glossary.unlinked, size) / (counts + 1)
@@ -118,18 +112,18 @@ def _count(shelf: Shelf, jumps: Float64s, place: Workplace) -> Predictor:
     return Predictor(ngrams, glossary, traits, jumps, np.array(list(FEATURES.values())))
 
 
-def _ngram_ids(ngrams: Ngrams, shelf: Shelf) -> Int32s:
-    ids = ngrams.vocabulary.find(shelf.halves[1].words.column)
+def _ngram_ids(ngrams: Ngrams, store: StoredPairs) -> Int32s:
+    ids = ngrams.vocabulary.find(store.sides[1].words.column)
     ids[ids < FIRST_WORD] = UNK
     return ids
 
 
-def _note_capitals(predictor: Predictor, shelf: Shelf, cased: Interned) -> None:
+def _note_capitals(predictor: Predictor, store: StoredPairs, cased: Interned) -> None:
     """How often each word has a capital where it does not start the segment."""
-    ids, offsets = shelf.halves[1].sentences
+    ids, offsets = store.sides[1].sentences
     is_inner = np.ones(len(ids) + 1, bool)
     is_inner[offsets] = False
-    words = _ngram_ids(predictor.ngrams, shelf)[ids[is_inner[:-1]]]
+    words = _ngram_ids(predictor.ngrams, store)[ids[is_inner[:-1]]]
     has_capital = np.array([word[0].isupper() for word in cased.vocabulary.words])
     size = len(predictor.traits)
     capitals = np.bincount(words, has_capital[cased.sentences.ids[is_inner[:-1]]], size)
@@ -137,22 +131,22 @@ def _note_capitals(predictor: Predictor, shelf: Shelf, cased: Interned) -> None:
     predictor.traits[UNK, CAPITAL] = 0.5
 
 
-def _choose_held_out(shelf: Shelf) -> Int64s:
+def _choose_held_out(store: StoredPairs) -> Int64s:
     """Evenly spread pairs. Their copies stay in, as those of a sentence to come would be."""
-    source, target = (np.diff(half.sentences.offsets) for half in shelf.halves)
+    source, target = (np.diff(own.sentences.offsets) for own in store.sides)
     usable = np.flatnonzero((target > 0) & (np.maximum(source, target) <= _LONGEST_HELD_OUT))
     step = max(_LEAST_STEP, int(target[usable].sum() + len(usable)) // _HELD_OUT_WORDS)
     return usable[step - 1 :: step]
 
 
-def _fit(predictor: Predictor, rest: Shelf, shelf: Shelf, held_out: Int64s) -> Float64s:
+def _fit(predictor: Predictor, rest: StoredPairs, store: StoredPairs, held_out: Int64s) -> Float64s:
     """The weights under which the held-out translations are likeliest, by Newton's method."""
-    library = Library([rest], [predictor.glossary])
+    reader = SourceReader([rest], [predictor.glossary])
     probabilities, features, answers = [], [], []
     with progress("Fitting completion", len(held_out)) as advance:
         for number in held_out.tolist():
-            source = library.read(shelf.pair(number).source, predictor.ngrams)
-            words = [*shelf.halves[1].sentence(number), SENTENCE_END]
+            source = reader.read(store.pair(number).source, predictor.ngrams)
+            words = [*store.sides[1].sentence(number), SENTENCE_END]
             for position, word in enumerate(words):
                 listed, others, rows, _ = predictor.describe(source, words[:position])[1]
                 # All other words are one more choice, which has no features.

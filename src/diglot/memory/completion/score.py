@@ -20,7 +20,7 @@ from diglot.lm.search.lists import narrow, weighted_lists, word_probability
 from diglot.lm.search.trie import open_cursors, read_next
 from diglot.lm.words import END, UNK
 
-# In the order of `describe`, with the weights that fitting starts from and is drawn towards.
+# By the name under which each is saved, with the weights that fitting starts from and is drawn to.
 FEATURES = {
     "candidate": 0.0,
     "n-gram probability": 0.0,
@@ -44,6 +44,12 @@ FEATURES = {
     "end, with words untranslated": -2.0,
 }
 FEATURE_COUNT = len(FEATURES)
+(
+    _CANDIDATE, _PROBABILITY, _FREQUENCY, _OFTEN_UNLINKED, _IN_SOURCE, _UNKNOWN, _TYPED_BEFORE,
+    _NEXT_BY_FREQUENCY, _NEXT_BY_NGRAMS, _NEXT, _UNTRANSLATED_BY_FREQUENCY, _UNTRANSLATED,
+    _ANYWHERE_BY_FREQUENCY, _LEADING_BY_FREQUENCY, _IN_MATCH, _NEXT_IN_MATCH, _NEXT_IN_CLOSE_MATCH,
+    _NEXT_IN_FOLLOWED_MATCH, _END, _END_TOO_EARLY,
+) = range(FEATURE_COUNT)  # fmt: skip
 
 FREQUENCY, UNLINKED, CAPITAL = range(3)  # a word's traits, each a share
 ANY_CASE, LOWER_CASE, UPPER_CASE = range(3)
@@ -55,7 +61,7 @@ _MISMATCH = 0.03
 _CHANCE = 0.05
 
 
-class Evidence(NamedTuple):
+class Candidates(NamedTuple):
     """What a source says about its candidates, which are numbered in order of spelling."""
 
     ids: Int32s  # in the n-gram model
@@ -72,7 +78,7 @@ class Evidence(NamedTuple):
 
 @kernel
 def follow_source(
-    evidence: Evidence, typed: Int32s, traits: Float32s, jumps: Float64s
+    evidence: Candidates, typed: Int32s, traits: Float32s, jumps: Float64s
 ) -> tuple[Float64s, Float64s]:
     """Run an HMM over the typed words. For each source word: is it next, is it untranslated?"""
     length = len(evidence.needs)
@@ -113,7 +119,7 @@ def _attend(state: Float64s, open_: Float64s, jumps: Float64s, attention: Float6
 
 
 @kernel
-def _follow_matches(evidence: Evidence, typed: Int32s) -> tuple[Float64s, float]:
+def _follow_matches(evidence: Candidates, typed: Int32s) -> tuple[Float64s, float]:
     """Where in which match the typist is, and how well the last word was foreseen from that."""
     words, starts = evidence.match_words, evidence.match_starts
     here, there = np.zeros(len(words)), np.zeros(len(words))
@@ -146,7 +152,7 @@ def _follow_matches(evidence: Evidence, typed: Int32s) -> tuple[Float64s, float]
 def describe(
     index: Index,
     history: Int32s,
-    evidence: Evidence,
+    evidence: Candidates,
     typed: Int32s,
     traits: Float32s,
     jumps: Float64s,
@@ -155,18 +161,19 @@ def describe(
     attention, open_ = follow_source(evidence, typed, traits, jumps)
     pointer, foreseen = _follow_matches(evidence, typed)
     size, length = len(evidence.ids), max(len(attention), 1)
-    votes = np.zeros((size, 4))  # typed before; in a match; next there; next in a close one
+    typed_before, in_match = np.zeros(size), np.zeros(size)
+    next_in_match, next_in_close_match = np.zeros(size), np.zeros(size)
     for word in typed:
         if word != NOT_A_CANDIDATE:
-            votes[word, 0] = 1
+            typed_before[word] = 1
     for match in range(len(evidence.match_starts) - 1):
         passed = 0.0
         for j in range(evidence.match_starts[match], evidence.match_starts[match + 1]):
             word, trust = evidence.match_words[j], evidence.match_trust[j]
             passed += pointer[j]
-            votes[word, 1] += passed * trust
-            votes[word, 2] += pointer[j] * trust
-            votes[word, 3] += pointer[j] * trust * evidence.match_ranks[match, 0] ** 2
+            in_match[word] += passed * trust
+            next_in_match[word] += pointer[j] * trust
+            next_in_close_match[word] += pointer[j] * trust * evidence.match_ranks[match, 0] ** 2
     missing = 0.0
     for i in range(len(open_)):
         missing += open_[i] * evidence.needs[i]
@@ -185,26 +192,26 @@ def describe(
             anywhere += share
             leading += attention[i] * evidence.shares[cell, 1]
         chance, row = _CHANCE * traits[known, FREQUENCY], features[word]
-        row[0] = 1
-        row[1] = math.log(np.float32(probability * 1e3))
-        row[2] = math.log(np.float32(traits[known, FREQUENCY] * 1e3))
-        row[3] = traits[known, UNLINKED]
-        row[4] = evidence.copied[word]
-        row[5] = known == UNK
-        row[6] = votes[word, 0]
-        row[7] = _gain(following, chance)
-        row[8] = _gain(following, _CHANCE * probability)
-        row[9] = math.sqrt(following)
-        row[10] = _gain(untranslated, chance * length)
-        row[11] = math.sqrt(min(untranslated, 1.0))
-        row[12] = _gain(anywhere, chance * length)
-        row[13] = _gain(leading, chance)
-        row[14] = math.sqrt(min(votes[word, 1], 1.0))
-        row[15] = _gain(votes[word, 2], _CHANCE * probability)
-        row[16] = votes[word, 3]
-        row[17] = votes[word, 2] * foreseen
-        row[18] = known == END
-        row[19] = math.log1p(missing) if known == END else 0.0
+        row[_CANDIDATE] = 1
+        row[_PROBABILITY] = math.log(np.float32(probability * 1e3))
+        row[_FREQUENCY] = math.log(np.float32(traits[known, FREQUENCY] * 1e3))
+        row[_OFTEN_UNLINKED] = traits[known, UNLINKED]
+        row[_IN_SOURCE] = evidence.copied[word]
+        row[_UNKNOWN] = known == UNK
+        row[_TYPED_BEFORE] = typed_before[word]
+        row[_NEXT_BY_FREQUENCY] = _gain(following, chance)
+        row[_NEXT_BY_NGRAMS] = _gain(following, _CHANCE * probability)
+        row[_NEXT] = math.sqrt(following)
+        row[_UNTRANSLATED_BY_FREQUENCY] = _gain(untranslated, chance * length)
+        row[_UNTRANSLATED] = math.sqrt(min(untranslated, 1.0))
+        row[_ANYWHERE_BY_FREQUENCY] = _gain(anywhere, chance * length)
+        row[_LEADING_BY_FREQUENCY] = _gain(leading, chance)
+        row[_IN_MATCH] = math.sqrt(min(in_match[word], 1.0))
+        row[_NEXT_IN_MATCH] = _gain(next_in_match[word], _CHANCE * probability)
+        row[_NEXT_IN_CLOSE_MATCH] = next_in_close_match[word]
+        row[_NEXT_IN_FOLLOWED_MATCH] = next_in_match[word] * foreseen
+        row[_END] = known == END
+        row[_END_TOO_EARLY] = math.log1p(missing) if known == END else 0.0
     return probabilities, max(rest, 1e-9), features, attention
 
 

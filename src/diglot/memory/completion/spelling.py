@@ -11,7 +11,7 @@ from diglot.lm.ngrams import Ngrams
 from diglot.lm.search.lists import ngram_probabilities
 from diglot.lm.words import FIRST_WORD, UNK
 from diglot.memory.completion.evidence import Source
-from diglot.memory.stored_pairs import Shelf
+from diglot.memory.stored_pairs import StoredPairs
 from diglot.text.folding import UNSPACED, fold, plain
 from diglot.text.tokenizer import split_words, tokenize
 
@@ -27,9 +27,9 @@ _STOPS = frozenset(".!?")
 class Habits:
     """How the memory's translations are written."""
 
-    def __init__(self, cased: Ngrams, shelf: Shelf) -> None:
+    def __init__(self, cased: Ngrams, store: StoredPairs) -> None:
         self.cased = cased
-        self._shelf = shelf
+        self._store = store
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
@@ -45,17 +45,19 @@ class Habits:
     @cached_property
     def marks(self) -> dict[str, str]:
         """Words that come with a mark inside a sentence, as abbreviations do: "bzw" has "."."""
-        half = self._shelf.halves[1]
-        (ids, offsets), (places, bounds) = half.sentences, half.places
+        own = self._store.sides[1]
+        (ids, offsets), (places, bounds) = own.sentences, own.places
         marks = {}
-        for mark in filter(half.words.ids.__contains__, ".'"):
-            found = places[bounds[half.words.ids[mark]] : bounds[half.words.ids[mark] + 1]]
-            pairs = half.owners[found]
+        for mark in filter(own.words.ids.__contains__, ".'"):
+            found = places[bounds[own.words.ids[mark]] : bounds[own.words.ids[mark] + 1]]
+            pairs = own.owners[found]
             inner = found[(found > offsets[pairs]) & (found + 1 < offsets[pairs + 1])]
-            numbers, firsts, counts = np.unique(ids[inner - 1], True, return_counts=True)
+            numbers, firsts, counts = np.unique(
+                ids[inner - 1], return_index=True, return_counts=True
+            )
             is_usual = counts >= np.maximum(_USUAL_SHARE * np.diff(bounds)[numbers], _USUAL_COUNT)
             for number, place in zip(numbers[is_usual], inner[firsts[is_usual]], strict=True):
-                word, text = half.words.words[number], half.texts[half.owners[place]].as_py()
+                word, text = own.words.words[number], own.texts[own.owners[place]].as_py()
                 if word.isalpha() and f"{word}{mark} " in text.lower():
                     marks[word] = mark
         return marks
@@ -75,7 +77,7 @@ class Habits:
     @cached_property
     def _gaps(self) -> dict[tuple[str, str], str]:
         """The commonest gap between each two marks, where "" stands for any word."""
-        texts = self._shelf.halves[1].texts
+        texts = self._store.sides[1].texts
         sample = texts[:: max(len(texts) // _SPACING_SAMPLE, 1)].to_pylist()
         tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
         for left, right, gap in _neighbours(sample):
@@ -145,7 +147,7 @@ class Speller:
 
     @cached_property
     def _targets(self) -> list[str]:
-        return [match.shelf.pair(match.number).target for match in self._source.matches]
+        return [match.store.pair(match.number).target for match in self._source.matches]
 
     @cached_property
     def _hints(self) -> dict[str, list[str]]:
@@ -164,7 +166,7 @@ class Speller:
     def _confirmed(self) -> dict[tuple[int, str], str]:
         if self._source.confirmed is None:
             return {}
-        pair = self._source.confirmed.shelf.pair(self._source.confirmed.number)
+        pair = self._source.confirmed.store.pair(self._source.confirmed.number)
         words = split_words(pair.target) if pair.source == self._text else []
         return {(position, fold(word)): word for position, word in enumerate(words)}
 

@@ -138,7 +138,7 @@ def _design(name: str, hparams: Mapping[str, Any], depth: int) -> Design:
         changes |= {"pool": "cls", "layer": depth}
     try:
         design = comet_defaults(METRICS[hparams["class_identifier"]]).updated(changes).design()
-        design.reading.check_depth(depth)
+        design.pooling.check_depth(depth)
     except InputError as error:
         raise ModelError(f"{name}: {error}") from error
     return design

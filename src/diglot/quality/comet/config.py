@@ -11,7 +11,7 @@ import yaml
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name, read_blocks
 from diglot.core.progress import log
-from diglot.quality.settings import Settings, check_key
+from diglot.quality.settings import TrainingSettings, check_key
 
 METRICS = {"regression_metric": True, "referenceless_regression_metric": False}
 """The architectures that diglot has, and whether each needs a reference."""
@@ -51,14 +51,14 @@ _SECTIONS = {
 
 
 class Config(NamedTuple):
-    settings: Settings
+    settings: TrainingSettings
     train_data: list[Path]
     validation_data: list[Path]
 
 
-def comet_defaults(reference: bool) -> Settings:
+def comet_defaults(reference: bool) -> TrainingSettings:
     """What `unbabel-comet` takes for a key that is left out."""
-    return Settings(
+    return TrainingSettings(
         pretrained_model="FacebookAI/xlm-roberta-large",
         reference=reference,
         features=False,
@@ -80,7 +80,7 @@ def read_config(path: PathLike) -> Config:
     with _naming(path):
         metric = _find_metric(document)
         arguments = _init_args(document[metric], metric, folder)
-        known = [setting.name for setting in fields(Settings)] + _DATA_KEYS + _NEEDLESS_KEYS
+        known = [setting.name for setting in fields(TrainingSettings)] + _DATA_KEYS + _NEEDLESS_KEYS
         for key in arguments:
             check_key(key, known)
         if arguments.get("load_pretrained_weights") is False:

@@ -13,7 +13,7 @@ import xxhash
 from diglot.core.errors import InputError
 from diglot.core.neural.encoders import Encoder
 from diglot.core.progress import counted, log, progress
-from diglot.quality.network.embedding import Embedded, Passes, Reading, embed, windows
+from diglot.quality.network.embedding import Embedded, Passes, Pooling, embed, windows
 from diglot.quality.segments import Segment
 
 _VERSION = 1  # raise it when what `embed` returns changes
@@ -26,21 +26,21 @@ def cache_folder() -> Path:
 
 
 class EmbeddingCache:
-    """One SQLite file for each encoder and reading, with a row for each segment.
+    """One SQLite file for each encoder and pooling, with a row for each segment.
 
     So memory stays bounded, an interrupted run keeps its work, and a table that has grown costs
     only its new rows.
     """
 
-    def __init__(self, encoder: Encoder, reading: Reading, sides: int) -> None:
-        self._encoder, self._reading = encoder, reading
+    def __init__(self, encoder: Encoder, pooling: Pooling, sides: int) -> None:
+        self._encoder, self._pooling = encoder, pooling
         probe = Segment(*["Probe, 探针."] * sides)
         with torch.no_grad():
-            sample = embed(encoder.eval(), reading, [probe], Passes(), None)
+            sample = embed(encoder.eval(), pooling, [probe], Passes(), None)
         self._shapes = [part.shape[1:] for part in sample]
         tokens = encoder.tokenize(probe.texts)[0].encoding.ids
         identity = repr(
-            (_VERSION, encoder.fingerprint(), encoder.precision, tokens, reading, sides)
+            (_VERSION, encoder.fingerprint(), encoder.precision, tokens, pooling, sides)
         )
         self._path = cache_folder() / f"{xxhash.xxh3_64_hexdigest(identity.encode())}.sqlite"
         with self._guarded():
@@ -88,7 +88,7 @@ class EmbeddingCache:
         return Embedded(layers, scalars, unmatched, truncated[:, 0].bool().cpu())
 
     def _add(self, segments: list[Segment]) -> None:
-        embedded = embed(self._encoder, self._reading, segments, Passes(), None)
+        embedded = embed(self._encoder, self._pooling, segments, Passes(), None)
         parts = [part.cpu().float().reshape(len(segments), part[0].numel()) for part in embedded]
         rows = zip(
             map(_key, segments), (row.data for row in torch.cat(parts, 1).numpy()), strict=True

@@ -21,7 +21,7 @@ Mix = Callable[[Tensor], Tensor]
 
 
 @dataclass(frozen=True)
-class Reading:
+class Pooling:
     """How hidden states become a sentence's vectors."""
 
     pool: str
@@ -98,11 +98,11 @@ def seeded(device: torch.device, seed: int, *labels: object) -> Iterator[None]:
 
 
 def embed(
-    encoder: Encoder, reading: Reading, segments: Sequence[Segment], passes: Passes, mix: Mix | None
+    encoder: Encoder, pooling: Pooling, segments: Sequence[Segment], passes: Passes, mix: Mix | None
 ) -> Embedded:
-    """Embed one window. `mix` is called only where the reading does not commute."""
+    """Embed one window. `mix` is called only where the pooling does not commute."""
     distinct = list(dict.fromkeys(text for segment in segments for text in segment.texts))
-    texts = dict(zip(distinct, _embed_texts(encoder, reading, distinct, passes, mix), strict=True))
+    texts = dict(zip(distinct, _embed_texts(encoder, pooling, distinct, passes, mix), strict=True))
     rows = [_join([texts[text] for text in segment.texts]) for segment in segments]
     return Embedded(*map(torch.cat, zip(*rows, strict=True)))
 
@@ -124,19 +124,19 @@ def _join(sides: list[_Text]) -> Embedded:
 
 
 def _embed_texts(
-    encoder: Encoder, reading: Reading, texts: list[str], passes: Passes, mix: Mix | None
+    encoder: Encoder, pooling: Pooling, texts: list[str], passes: Passes, mix: Mix | None
 ) -> Iterator[_Text]:
     sentences = encoder.tokenize(texts)
     ids = [sentence.encoding.ids for sentence in sentences]
     if passes.number:
-        encoded = [_encode_with_dropout(encoder, reading, row, passes, mix) for row in ids]
+        encoded = [_encode_with_dropout(encoder, pooling, row, passes, mix) for row in ids]
     else:
-        encoded = _encode(encoder, reading, ids, passes.batch_size, mix)
+        encoded = _encode(encoder, pooling, ids, passes.batch_size, mix)
     for text, (encoding, truncated), (layers, tokens) in zip(
         texts, sentences, encoded, strict=True
     ):
         surface, opening = None, tokens
-        if reading.features:
+        if pooling.features:
             words = [at for at, special in enumerate(encoding.special_tokens_mask) if not special]
             span = slice(words[0], words[-1] + 1) if words else slice(0, 1)
             surface = features.surface_of(text[: encoder.max_characters], encoding.ids[span])
@@ -145,42 +145,42 @@ def _embed_texts(
 
 
 def _encode(
-    encoder: Encoder, reading: Reading, ids: list[list[int]], size: int | None, mix: Mix | None
+    encoder: Encoder, pooling: Pooling, ids: list[list[int]], size: int | None, mix: Mix | None
 ) -> list[tuple[Tensor, Tensor]]:
     """For each sentence, its pooled layers and the states of its tokens, as one pass."""
     encoded: dict[int, tuple[Tensor, Tensor]] = {}
     for batch in encoder.batches([len(row) for row in ids], size):
         states, mask = encoder([ids[index] for index in batch])
         matched = [states[layer].detach() for layer in features.match_layers(encoder.depth)]
-        tokens = torch.stack(matched, 1) if reading.features else mask.new_empty(len(batch), 0)
-        pooled = _pool(states, mask, reading, mix)
+        tokens = torch.stack(matched, 1) if pooling.features else mask.new_empty(len(batch), 0)
+        pooled = _pool(states, mask, pooling, mix)
         encoded.update(zip(batch, zip(pooled[:, None], tokens[:, None], strict=True), strict=True))
     return [encoded[index] for index in range(len(ids))]
 
 
 def _encode_with_dropout(
-    encoder: Encoder, reading: Reading, ids: list[int], passes: Passes, mix: Mix | None
+    encoder: Encoder, pooling: Pooling, ids: list[int], passes: Passes, mix: Mix | None
 ) -> tuple[Tensor, Tensor]:
     """A sentence's passes are batched together and seeded by the sentence, not by its company."""
     with seeded(encoder.device, passes.seed, ids):
-        copies = _encode(encoder, reading, [ids] * passes.number, None, mix)
+        copies = _encode(encoder, pooling, [ids] * passes.number, None, mix)
     layers, tokens = map(torch.cat, zip(*copies, strict=True))
     return layers, tokens
 
 
-def _pool(states: Sequence[Tensor], mask: Tensor, reading: Reading, mix: Mix | None) -> Tensor:
+def _pool(states: Sequence[Tensor], mask: Tensor, pooling: Pooling, mix: Mix | None) -> Tensor:
     """[sentences, layers, width], with one layer if it is a chosen one or is mixed already."""
     shares = (mask / mask.sum(1, keepdim=True))[:, None]
     layers = []
-    for state in states if reading.layer is None else [states[reading.layer]]:
+    for state in states if pooling.layer is None else [states[pooling.layer]]:
         average = shares @ state
-        kept = {"avg": average, "cls": state[:, :1], "max": state}[reading.pool]
-        if reading.layer_norm and reading.layer is None:
+        kept = {"avg": average, "cls": state[:, :1], "max": state}[pooling.pool]
+        if pooling.layer_norm and pooling.layer is None:
             mean = average.mean(2, keepdim=True)
             square = shares @ state.norm(dim=2, keepdim=True).square() / state.shape[2]
             kept = (kept - mean) * ((square - mean.square()).clamp(min=0) + 1e-12).rsqrt()
         layers.append(kept)
-    if reading.pool != "max":
+    if pooling.pool != "max":
         return torch.cat(layers, 1)
-    tokens = mix(torch.stack(layers, 2)) if mix and not reading.commutes else layers[0]
+    tokens = mix(torch.stack(layers, 2)) if mix and not pooling.commutes else layers[0]
     return tokens.masked_fill(~mask[..., None], -torch.inf).amax(1, keepdim=True)

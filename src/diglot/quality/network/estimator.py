@@ -31,13 +31,13 @@ class Estimator:
 
     @property
     def cacheable(self) -> bool:
-        return self.design.reading.commutes
+        return self.design.pooling.commutes
 
     def embed(self, segments: Sequence[Segment], passes: Passes) -> Embedded:
-        return embed(self.encoder, self.design.reading, segments, passes, self.head.mix)
+        return embed(self.encoder, self.design.pooling, segments, passes, self.head.mix)
 
     def open_cache(self) -> closing[EmbeddingCache]:
-        return closing(EmbeddingCache(self.encoder, self.design.reading, self.design.sides))
+        return closing(EmbeddingCache(self.encoder, self.design.pooling, self.design.sides))
 
 
 class Moments(NamedTuple):
@@ -162,7 +162,7 @@ class _Embedder:
 
     @staticmethod
     def _key(estimator: Estimator) -> object:
-        return (estimator.encoder, estimator.design.reading) if estimator.cacheable else estimator
+        return (estimator.encoder, estimator.design.pooling) if estimator.cacheable else estimator
 
 
 def _sample(member: Estimator, embedder: _Embedder, passes: Passes, number: int) -> list[Tensor]:

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from diglot.quality.network import features
-from diglot.quality.network.embedding import Embedded, Reading
+from diglot.quality.network.embedding import Embedded, Pooling
 
 ACTIVATIONS = {
     "tanh": nn.Tanh,
@@ -28,7 +28,7 @@ _FARTHEST_FEATURE = 5  # text unlike the training data must not swamp the head
 class Design:
     """Everything that decides a head's shape and meaning."""
 
-    reading: Reading
+    pooling: Pooling
     reference: bool
     loss: str
     layer_transformation: str
@@ -100,11 +100,11 @@ class Head(nn.Module):
     def __init__(self, design: Design, width: int, depth: int) -> None:
         super().__init__()
         self.design = design
-        mixed = design.reading.layer is None
+        mixed = design.pooling.layer is None
         self.mix = (
             LayerMix(depth + 1, design.layer_transformation, design.dropout) if mixed else None
         )
-        comparisons = (design.sides - 1) * design.reading.features
+        comparisons = (design.sides - 1) * design.pooling.features
         vectors, scalars = 2 * (design.sides + comparisons) * width, comparisons * features.SCALARS
         self.vectors, self.scalars = Scaler(vectors if scalars else 0), Scaler(scalars)
         self._vector_weight = math.sqrt(scalars / vectors)  # together, as much as the scalars
@@ -122,7 +122,7 @@ class Head(nn.Module):
     ) -> tuple[Tensor, Tensor]:
         """μ and σ, with σ = 0 where the loss learns none. For a DUP head, μ is the error."""
         vectors = self.join_vectors(embedded)
-        if self.design.reading.features:
+        if self.design.pooling.features:
             vectors = self.vectors(vectors) * self._vector_weight
         vectors = functional.dropout(vectors, self.design.embedding_dropout, self.training)
         inputs = self.bottleneck(torch.cat([vectors, self.scalars(embedded.scalars)], 1))
@@ -136,7 +136,7 @@ class Head(nn.Module):
         return mean, positive if self.design.has_sigma else torch.zeros_like(mean)
 
     def join_vectors(self, embedded: Embedded) -> Tensor:
-        mix = self.mix if self.design.reading.commutes else None
+        mix = self.mix if self.design.pooling.commutes else None
         sentences = mix(embedded.layers) if mix else embedded.layers[:, :, 0]
         source, translation, *reference = sentences.unbind(1)
         others = [*reference, source]

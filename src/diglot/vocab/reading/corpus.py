@@ -40,7 +40,7 @@ class Removal:
         )
 
 
-class Languages:
+class DocumentLanguages:
     """The language of each document, and how much of a corpus is in each."""
 
     def __init__(self, given: str | None) -> None:
@@ -66,9 +66,9 @@ def language_for(document: Document, given: str | None) -> str:
     return given or language_of(document.name) or PLAIN_TEXT
 
 
-class Corpus(NamedTuple):
+class CountedCorpus(NamedTuple):
     chunks: Counts
-    languages: Languages
+    languages: DocumentLanguages
     removed: dict[str, Removal]
 
 
@@ -84,15 +84,15 @@ _Counted: TypeAlias = tuple[Counts, list[_Fate]]
 
 def count_corpus(
     documents: Iterable[Document], rules: NonEnglish, language: str | None, place: Workplace
-) -> Corpus:
+) -> CountedCorpus:
     if rules.words or rules.blocks or rules.files:
         foreign_words()  # fails early without the extra, and loads once before threads ask for it
-    languages = Languages(language)
+    languages = DocumentLanguages(language)
     count = partial(_filter_and_count, rules=rules, language=language)
     shards = in_shards(languages.watch(documents))
     with progress("Counting words"):
         chunks, fates = place.reduce(count, shards, partial(_add_up, memory=place.memory))
-    return Corpus(chunks, languages, _removals(fates, rules))
+    return CountedCorpus(chunks, languages, _removals(fates, rules))
 
 
 def _add_up(shards: Iterable[_Counted], memory: int) -> _Counted:

@@ -15,7 +15,7 @@ import numpy as np
 from diglot.core.arrays import Bools, Int32s, Int64s, UInt8s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.vocab.markers import ALL_CAPS, CAP, FIRST_NUMBER_LETTER, NUMBER_LETTERS
-from diglot.vocab.settings import Settings
+from diglot.vocab.settings import CodecSettings
 from diglot.vocab.splitting.alphabet import (
     BLANKED,
     CASELESS,
@@ -48,7 +48,7 @@ class Rules(NamedTuple):
     whole_gaps: bool = True  # for BPE to cut; otherwise each symbol is a part
 
     @classmethod
-    def of(cls, settings: Settings) -> "Rules":
+    def of(cls, settings: CodecSettings) -> "Rules":
         s = settings
         return cls(*map(bool, (s.case, s.camel, s.snake, s.digits, s.numbers, s.bpe)))
 

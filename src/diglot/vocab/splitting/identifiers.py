@@ -10,7 +10,7 @@ from diglot.core.arrays import Array, Bools, Float64s, Int64s, UInt8s
 from diglot.vocab.reading.sources import check_text
 from diglot.vocab.splitting.alphabet import CASELESS, LOWER, UPPER, current_alphabet
 from diglot.vocab.splitting.conventions import BREAK, HUMP, WORD, Rules, find_chunks, find_parts
-from diglot.vocab.splitting.lexicon import Lexicon, default_lexicon
+from diglot.vocab.splitting.lexicon import WordCosts, default_lexicon
 from diglot.vocab.strings import Strings
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def split_batches(identifiers: Iterable[str], codec: "Codec | None") -> Iterator
         yield split_with(lexicon, batch)
 
 
-def split_with(lexicon: Lexicon, identifiers: list[str]) -> list[list[str]]:
+def split_with(lexicon: WordCosts, identifiers: list[str]) -> list[list[str]]:
     alphabet = current_alphabet()
     text = "".join(check_text(identifier).replace("\n", " ") + "\n" for identifier in identifiers)
     (points, _), roles, _ = find_parts(find_chunks(text, alphabet), alphabet, _RULES)
@@ -58,7 +58,7 @@ def split_with(lexicon: Lexicon, identifiers: list[str]) -> list[list[str]]:
     return [words[start:stop] for start, stop in zip([0, *ends], ends, strict=False)]
 
 
-def _bonuses(parts: Strings, kinds: UInt8s, roles: UInt8s, lexicon: Lexicon) -> Float64s:
+def _bonuses(parts: Strings, kinds: UInt8s, roles: UInt8s, lexicon: WordCosts) -> Float64s:
     """An author who marks some words has probably marked them all."""
     weights, starts = lexicon.weights, parts.starts
     is_break = roles[starts] == BREAK
@@ -70,7 +70,7 @@ def _bonuses(parts: Strings, kinds: UInt8s, roles: UInt8s, lexicon: Lexicon) -> 
     return np.where(kinds[starts] >= CASELESS, bonuses, np.inf)
 
 
-def _mend_acronyms(points: Array, kinds: UInt8s, roles: UInt8s, lexicon: Lexicon) -> None:
+def _mend_acronyms(points: Array, kinds: UInt8s, roles: UInt8s, lexicon: WordCosts) -> None:
     """Convention reads `HTTPServer` well, but makes `UR Ls` of `URLs` and `CHA Rcode`."""
     offsets = Strings.cut_at(points, roles).offsets
     humps = np.flatnonzero((roles[offsets[:-1]] == HUMP) & (kinds[offsets[:-1] - 1] == UPPER))

@@ -104,7 +104,7 @@ def code_usage() -> Usage:
     return Usage(Strings.of(fields[::3]), alone, apart)
 
 
-class Lexicon:
+class WordCosts:
     """The cost of each word, by hash. A codec stores its own, so that its cuts never change."""
 
     def __init__(self, keys: Int64s, word_costs: Array, weights: Weights) -> None:
@@ -117,7 +117,7 @@ class Lexicon:
         self._costs = Costs(Table.of(keys), pieces, weights.unknown, weights.unknown_letter)
 
     @classmethod
-    def build(cls, own: Usage | None = None, weights: Weights | None = None) -> "Lexicon":
+    def build(cls, own: Usage | None = None, weights: Weights | None = None) -> "WordCosts":
         weights = weights or Weights()
         affixes = Strings.of(PREFIXES + SUFFIXES)
         sources = [
@@ -141,7 +141,7 @@ class Lexicon:
         return {"lexicon_keys": self._keys, "lexicon_costs": self._word_costs}
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], weights: Weights) -> "Lexicon":
+    def from_arrays(cls, arrays: Mapping[str, Array], weights: Weights) -> "WordCosts":
         return cls(arrays["lexicon_keys"], arrays["lexicon_costs"], weights)
 
     def cut(self, runs: Strings, bonuses: Float64s, alphabet: Alphabet) -> tuple[Bools, Float64s]:
@@ -152,5 +152,5 @@ class Lexicon:
 
 
 @cache
-def default_lexicon() -> Lexicon:
-    return Lexicon.build()
+def default_lexicon() -> WordCosts:
+    return WordCosts.build()

@@ -8,10 +8,10 @@ import numpy as np
 
 from diglot.core.arrays import Bools, Int32s, Int64s
 from diglot.vocab.reading.non_english import are_foreign
-from diglot.vocab.settings import Settings
+from diglot.vocab.settings import CodecSettings
 from diglot.vocab.splitting.alphabet import CASELESS, LOWER, UPPER, Alphabet, lower_cased
 from diglot.vocab.splitting.conventions import GAP, Parts, Rules, find_parts
-from diglot.vocab.splitting.lexicon import Lexicon
+from diglot.vocab.splitting.lexicon import WordCosts
 from diglot.vocab.splitting.same_case import cut_by_original_score
 from diglot.vocab.strings import Counts, StringIndex, Strings, frozen, sum_by
 from diglot.vocab.table import Table, string_keys
@@ -36,10 +36,10 @@ class Analysis(NamedTuple):
 
 @dataclass(frozen=True)
 class WordFinder:
-    settings: Settings
+    settings: CodecSettings
     alphabet: Alphabet
     kept: list[str]  # never split
-    lexicon: Lexicon
+    lexicon: WordCosts
     part_counts: Counts  # of the training text, for the original same-case score alone
 
     def analyse(self, chunks: Strings) -> Analysis:

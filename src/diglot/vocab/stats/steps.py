@@ -11,22 +11,22 @@ from diglot.core.errors import DiglotError
 from diglot.core.files import PathLike
 from diglot.core.progress import log, progress
 from diglot.vocab.bpe.merging import Merges
-from diglot.vocab.encoder import Encoder, may_be_rare
+from diglot.vocab.encoder import TextEncoder, may_be_rare
 from diglot.vocab.learning import Learner, check_kept, in_style, make_finder
 from diglot.vocab.markers import FIRST_ENTRY, UNK
 from diglot.vocab.reading.languages import check_language
 from diglot.vocab.reading.non_english import are_foreign, foreign_words
 from diglot.vocab.reading.sources import Source, Tree, check_held_out, choose_held_out
-from diglot.vocab.settings import DEFAULT_MERGES, STYLES, NonEnglish, Settings, check_count
+from diglot.vocab.settings import DEFAULT_MERGES, STYLES, CodecSettings, NonEnglish, check_count
 from diglot.vocab.splitting.alphabet import UNDERSCORE, current_alphabet
-from diglot.vocab.splitting.lexicon import Lexicon, usage_in
+from diglot.vocab.splitting.lexicon import WordCosts, usage_in
 from diglot.vocab.stats.plots import draw_curves
 from diglot.vocab.stats.survey import Survey, take_survey
 from diglot.vocab.strings import Counts, StringIndex
 
 Curve = dict[str, list[float]]
 
-_NO_STEPS = Settings(
+_NO_STEPS = CodecSettings(
     case=False, camel=False, snake=False, digits=False, numbers=False, same_case="off", bpe=False
 )
 _STEPS: dict[str, dict[str, Any]] = {
@@ -57,6 +57,8 @@ class Step:
 
 @dataclass(frozen=True)
 class VocabularyStats:
+    """What each of a codec's `steps` buys on a corpus, and the `curves` to choose settings by."""
+
     files: int
     held_out_files: int
     steps: tuple[Step, ...]
@@ -67,6 +69,7 @@ class VocabularyStats:
         draw_curves(self.curves, path)
 
     def to_json(self) -> dict[str, Any]:
+        """The figures as plain data, as `diglot vocab stats --json` prints them."""
         return asdict(self)
 
     def __str__(self) -> str:
@@ -125,7 +128,7 @@ class _Trial(NamedTuple):
     """An encoder, with the id of each token of each training chunk."""
 
     learner: Learner
-    encoder: Encoder
+    encoder: TextEncoder
     ids: Array
     lengths: Int64s
 
@@ -140,14 +143,14 @@ class _Study:
         self._in_training = training.counts > 0
         self._training = training.where(self._in_training)
         self._held_out = held_out.where(held_out.counts > 0)
-        self._lexicon = Lexicon.build(usage_in(self._training, current_alphabet()))
+        self._lexicon = WordCosts.build(usage_in(self._training, current_alphabet()))
         self._split = _NO_STEPS
         chunks = self._training.strings
         self._is_word = (
             current_alphabet().kinds[chunks.points[chunks.offsets[1:] - 1]] >= UNDERSCORE
         )
 
-    def add_lossless_steps(self, settings: Settings, most_merges: int) -> None:
+    def add_lossless_steps(self, settings: CodecSettings, most_merges: int) -> None:
         for name, change in _STEPS.items():
             settings = replace(settings, **change)
             trial = self._add_step(name, self._learner(settings))
@@ -177,7 +180,7 @@ class _Study:
             self._add_file_filter(trial)
             self._add_foreign_shares(trial.learner.words)
 
-    def _learner(self, settings: Settings) -> Learner:
+    def _learner(self, settings: CodecSettings) -> Learner:
         finder = make_finder(self._training, settings, self._kept, self._lexicon)
         return Learner(self._training, finder)
 
@@ -201,7 +204,7 @@ class _Study:
         self.steps.append(step)
         return trial
 
-    def _unknown_rate(self, encoder: Encoder) -> float | None:
+    def _unknown_rate(self, encoder: TextEncoder) -> float | None:
         if not self._held_out.strings.size:
             return None
         by_chunk, _ = encoder.write(encoder.finder.analyse(self._held_out.strings))

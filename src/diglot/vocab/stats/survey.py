@@ -11,7 +11,7 @@ from diglot.core.arrays import Bools, Float64s, Int32s, Int64s
 from diglot.core.progress import progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.tokens import Interned, Sentences, Vocabulary, join_interned
-from diglot.vocab.reading.corpus import Languages, language_for
+from diglot.vocab.reading.corpus import DocumentLanguages, language_for
 from diglot.vocab.reading.counting import intern_chunks
 from diglot.vocab.reading.non_english import take_census
 from diglot.vocab.reading.sources import Document, fingerprint, in_shards
@@ -30,7 +30,7 @@ class Survey:
     fingerprints: list[int]
     original_tokens: Int64s
     foreign_shares: dict[str, Float64s]
-    languages: Languages
+    languages: DocumentLanguages
 
     def counts(self, documents: Bools) -> Counts:
         uses = self.uses * np.repeat(documents, np.diff(self.rows.offsets))
@@ -52,7 +52,7 @@ def take_survey(
     documents: Iterable[Document], language: str | None, lexes: bool, threads: int | None
 ) -> Survey:
     """Only a survey that `lexes` knows the foreign shares."""
-    languages = Languages(language)
+    languages = DocumentLanguages(language)
     uses: list[Int32s] = []
     facts: list[_Facts] = []
 
