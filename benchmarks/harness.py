@@ -15,6 +15,7 @@ from typing import NamedTuple
 ROOT = Path(__file__).resolve().parent.parent
 DATA = Path(os.environ.get("DIGLOT_DATA", ROOT.parent / "shared" / "data"))
 OUTPUT = ROOT / "benchmarks" / "output"
+RELEASE = "87f30a6"
 DIGLOT = [sys.executable, "-m", "diglot", "--quiet"]
 
 # A child's peak memory starts from its parent's, so a bare interpreter starts the command.
@@ -50,6 +51,19 @@ def peer_environment(name: str, *requirements: str) -> Path:
         subprocess.run([folder / "bin" / "pip", "install", "--quiet", *requirements], check=True)
         (folder / "installed").touch()
     return folder / "bin"
+
+
+def released() -> Path:
+    """The `bin` folder of an environment with the first release, installed from git."""
+    return peer_environment("release", f"git+{ROOT.as_uri()}@{RELEASE}")
+
+
+def in_turns(commands: list[list[object]], runs: int) -> list[Cost]:
+    """Each command's median, after a run that fills its kernel cache. Turns even out any drift."""
+    rounds = [[measure(command) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)
+    ]
 
 
 def measure(

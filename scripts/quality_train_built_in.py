@@ -11,7 +11,7 @@ from collections import Counter
 from dataclasses import replace
 
 from diglot import QualityModel
-from diglot.corpus.tables import read_table
+from diglot.corpus.tables.delimited import read_table
 from diglot.quality.loading import BUILT_IN
 
 SETTINGS = {

@@ -1,5 +1,6 @@
 import io
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 ROOT = Path(__file__).parent.parent
+DATA = Path(os.environ.get("DIGLOT_DATA", ROOT.parent / "shared" / "data"))
 
 # Set before Numba loads. Checked kernels get a cache of their own, apart from the fast ones.
 os.environ["NUMBA_BOUNDSCHECK"] = "1"
@@ -23,10 +25,40 @@ class Outcome(NamedTuple):
 @pytest.fixture(scope="session")
 def shared_data():
     """The folder of real corpora, which is not part of the repository."""
-    folder = ROOT.parent / "shared" / "data"
-    if not folder.is_dir():
-        pytest.skip("needs the evaluation data in ../shared/data")
+    if not DATA.is_dir():
+        pytest.skip("needs the evaluation data, in DIGLOT_DATA or ../shared/data")
+    return DATA
+
+
+@pytest.fixture(scope="session")
+def shared_cases():
+    """Small inputs that earlier releases got wrong, beside the corpora."""
+    if not (folder := DATA.parent / "cases").is_dir():
+        pytest.skip("needs the folder cases beside the evaluation data")
     return folder
+
+
+@pytest.fixture
+def file(tmp_path):
+    """Write a file byte for byte, and return its path."""
+
+    def write(name, text, encoding="utf-8"):
+        path = tmp_path / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(text.encode(encoding, "surrogateescape"))
+        return path
+
+    return write
+
+
+@pytest.fixture(scope="session")
+def msgfmt():
+    """Whether `msgfmt -c` accepts a catalog."""
+    if not shutil.which("msgfmt"):
+        pytest.skip("needs GNU gettext")
+    return lambda path: (
+        not subprocess.run(["msgfmt", "-c", "-o", os.devnull, path], capture_output=True).returncode
+    )
 
 
 @pytest.fixture

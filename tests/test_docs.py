@@ -4,12 +4,15 @@ import doctest
 import re
 import shlex
 import subprocess
+import sys
+from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
 import pytest
 import typer
 from align.toy import pharaoh_text, toy_corpus
+from released.interface import python_names
 from released.models import FORMAT_1, load_quality_model
 
 import diglot
@@ -100,6 +103,21 @@ def test_commands_run(page, named_files, cli):
 
 def test_docstring_examples_hold():
     modules = {import_module(getattr(diglot, name).__module__) for name in diglot.__all__}
+    modules |= set(map(import_module, ["diglot.text.folding", "diglot.text.messages.parser"]))
     results = [doctest.testmod(module) for module in modules]
     assert sum(result.attempted for result in results) > 3
     assert not any(result.failed for result in results)
+
+
+def test_every_public_member_has_a_docstring():
+    """Fields are described by their class."""
+    lines = list(python_names())
+    homes = [module for name, module in sys.modules.items() if name.startswith("diglot.")]
+    for line in lines:
+        owner, _, member = line.partition("(")[0].rpartition(".")
+        kinds = {vars(home).get(owner) for home in homes if "web" not in home.__name__} - {None}
+        for kind in kinds or [diglot]:
+            found = getattr(kind, member, None)
+            if callable(found) or isinstance(found, property | cached_property):
+                assert found.__doc__, line
+                assert not found.__doc__.startswith(f"{member}("), line

@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import diglot
 from benchmarks.harness import DATA, print_machine, print_table
-from diglot.tags.items import marks_in, read_row
+from diglot.tags.items import is_mark, read_row
+from diglot.text.messages.parser import parse_message
 
 QUOTED = re.compile(r"%<(.+?)%>|(?<![A-Za-z0-9])[\"“„»「]([^\"“”„»«「」]+)[\"”“«」]")
 TAGS, QUOTES, PLACEHOLDERS = "Tags", "Quotations", "Placeholders"
@@ -29,6 +30,12 @@ class Case(NamedTuple):
     gold: str
 
 
+def marks_in(text):
+    return [
+        (text[p.start : p.end], p.start, p.end) for p in parse_message(text).parts if is_mark(p)
+    ]
+
+
 def marks(text):
     return Counter(mark[0] for mark in marks_in(text))
 
@@ -37,7 +44,7 @@ def without(text, unwanted):
     """Spaces are tidied, so that no hole shows where a mark was."""
     for mark in reversed(marks_in(text)):
         if unwanted(mark[0]):
-            text = f"{text[: mark.start()]}\0{text[mark.end() :]}"
+            text = f"{text[: mark[1]]}\0{text[mark[2] :]}"
     text = re.sub(r" \0+(?=[.,:;)])|(?<=\()\0+ ", "", text)
     text = re.sub(r"(?<=[^\0-\u2e7f]) ?\0+ ?(?=[^\0-\u2e7f])", "", text)
     return " ".join(text.replace("\0", "").split())
@@ -78,7 +85,7 @@ def split(name, half):
 def places(text, case):
     """Each mark that was to be placed, with the number of other characters before it."""
     kept, found, seen = marks(case.plain), Counter(), 0
-    for item in read_row(text).items:
+    for item in read_row(parse_message(text)).items:
         if item.is_mark and item.text and item.text not in kept:
             found[item.text, seen] += 1
         else:
@@ -88,7 +95,7 @@ def places(text, case):
 
 def parted(case):
     """The source, the marks that the target lacks, and the other items."""
-    source, kept = read_row(case.source), marks(case.plain)
+    source, kept = read_row(parse_message(case.source)), marks(case.plain)
     lacking = [at for at, item in enumerate(source.items) if item.is_mark and item.text not in kept]
     words = [at for at, item in enumerate(source.items) if item.text and at not in lacking]
     return source, lacking, words

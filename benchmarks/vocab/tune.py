@@ -9,11 +9,11 @@ import logging
 
 from benchmarks.vocab.data import IDENTIFIER_SETS, exact_match, gold_splits, jdk_folder
 from diglot.core.runtime.workplace import Workplace
+from diglot.vocab.identifiers import split_with
 from diglot.vocab.reading.corpus import count_corpus
 from diglot.vocab.reading.sources import Tree
 from diglot.vocab.settings import NonEnglish
 from diglot.vocab.splitting.alphabet import current_alphabet
-from diglot.vocab.splitting.identifiers import split_with
 from diglot.vocab.splitting.lexicon import Weights, WordCosts, usage_in
 
 # Without a codec, then with one. INTT has seven times the lines, and so less noise.

@@ -20,7 +20,10 @@ if TYPE_CHECKING:
     from diglot.align.links.symmetrization import symmetrize as symmetrize
     from diglot.align.pictures.drawing import draw_alignment as draw_alignment
     from diglot.analysis.code_entropy import code_entropy as code_entropy
-    from diglot.audit.findings import Audit as Audit
+    from diglot.audit.findings import Finding as Finding
+    from diglot.audit.reasons import Reason as Reason
+    from diglot.audit.result import Audit as Audit
+    from diglot.audit.review import Review as Review
     from diglot.audit.run import audit as audit
     from diglot.core.errors import ClusterError as ClusterError
     from diglot.core.errors import DiglotError as DiglotError
@@ -29,19 +32,24 @@ if TYPE_CHECKING:
     from diglot.corpus.pairs import Pair as Pair
     from diglot.corpus.reading import Corpus as Corpus
     from diglot.corpus.reading import read_corpus as read_corpus
+    from diglot.corpus.rewriting import update_corpus as update_corpus
+    from diglot.corpus.splitting import Verdict as Verdict
     from diglot.corpus.splitting import split_corpus as split_corpus
+    from diglot.corpus.units import Unit as Unit
     from diglot.corpus.writing import write_corpus as write_corpus
     from diglot.lm.model import LanguageModel as LanguageModel
     from diglot.lm.model import Prediction as Prediction
     from diglot.memory.model import TranslationModel as TranslationModel
+    from diglot.memory.results import Match as Match
+    from diglot.memory.results import Suggestion as Suggestion
     from diglot.quality.model import QualityModel as QualityModel
     from diglot.tags.transfer import transfer_tags as transfer_tags
     from diglot.text.tokenizer import Token as Token
     from diglot.text.tokenizer import tokenize as tokenize
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
+    from diglot.vocab.identifiers import split_identifiers as split_identifiers
     from diglot.vocab.settings import NonEnglish as NonEnglish
-    from diglot.vocab.splitting.identifiers import split_identifiers as split_identifiers
     from diglot.vocab.stats.steps import vocabulary_stats as vocabulary_stats
 
 _HOMES = {
@@ -66,13 +74,21 @@ _HOMES = {
     "TranslationModel": "memory.model",
     "transfer_tags": "tags.transfer",
     "audit": "audit.run",
-    "Audit": "audit.findings",
+    "Audit": "audit.result",
+    "Unit": "corpus.units",
+    "Verdict": "corpus.splitting",
+    "update_corpus": "corpus.rewriting",
+    "Suggestion": "memory.results",
+    "Match": "memory.results",
+    "Finding": "audit.findings",
+    "Reason": "audit.reasons",
+    "Review": "audit.review",
     "LanguageModel": "lm.model",
     "Prediction": "lm.model",
     "Codec": "vocab.codec",
     "Encoding": "vocab.encoding",
     "NonEnglish": "vocab.settings",
-    "split_identifiers": "vocab.splitting.identifiers",
+    "split_identifiers": "vocab.identifiers",
     "vocabulary_stats": "vocab.stats.steps",
     "code_entropy": "analysis.code_entropy",
     "QualityModel": "quality.model",

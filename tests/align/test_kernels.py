@@ -6,15 +6,16 @@ from align import oracle
 
 from diglot.align.bitext import Shard, read_bitext
 from diglot.align.em.counts import ONE, PairCounter, PairCounts
-from diglot.align.em.grids import blank_grids
 from diglot.align.em.jumps import BAND, HmmPositions
 from diglot.align.em.positions import DiagonalPositions
 from diglot.align.em.sparse import read_cells, sparse_matrix
+from diglot.align.grids import blank_grids
 from diglot.align.words import Forms, Words
 from diglot.core.runtime.kernels import kernel
 from diglot.core.runtime.lanes import LANES, store
 from diglot.core.runtime.workplace import Workplace
 from diglot.core.tokens import Sentences
+from diglot.text.word_rules import CURRENT
 
 
 def grids_of(emissions):
@@ -88,7 +89,7 @@ def test_signatures_share_more_bits_the_more_alike_words_are():
     side, _ = read_bitext(
         [("Président president presidente banana", "x")], Workplace(1), tokenize=False
     ).sides
-    signatures = Forms(Words.learn(side, fold=True), side.vocabulary).signatures
+    signatures = Forms(Words.learn(side, fold=CURRENT.fold_column), side.vocabulary).signatures
     shared = np.bitwise_count(signatures & signatures[0]).sum(axis=1)
     assert shared[0] == shared[1] == shared[2] >= 8
     assert shared[3] <= 2

@@ -8,9 +8,9 @@ from align.toy import toy_corpus
 from memory import phrasebook
 
 import diglot
-from diglot.audit.literals import literal_doubts
-from diglot.corpus.pairs import Code
+from diglot.audit.rules import rule_doubts
 from diglot.quality.results import QualityScores, SegmentScore
+from diglot.text.codes import Code
 
 TOY = toy_corpus(900, seed=3, words=350, longest=14)
 LONG = [row for row, (source, _) in enumerate(TOY.pairs) if len(source.split()) >= 10]
@@ -98,7 +98,7 @@ def test_an_error_does_not_vouch_for_itself_even_if_repeated_or_trained_on():
 
 
 def kinds(source, target, **more):
-    return [reason.kind for _, reason in literal_doubts([diglot.Pair(source, target, **more)])]
+    return [reason.kind for _, reason in rule_doubts([diglot.Pair(source, target, **more)])]
 
 
 @pytest.mark.parametrize(

@@ -47,7 +47,7 @@ TMX = """<?xml version="1.0" encoding="UTF-8"?>
     <tu><tuv xml:lang="en-US"><seg>Close</seg></tuv><tuv xml:lang="de-DE"><seg>Schließen</seg></tuv></tu>
   </body>
 </tmx>
-"""  # noqa: E501
+"""
 
 SDLXLIFF = xliff(
     xliff_file(
@@ -63,7 +63,7 @@ mtype="x-sdl-added">Hunde</mrk>.</mrk></target>
 <trans-unit id="q"><source>Hi <x id="INTERPOLATION" equiv-text="{{name}}"/></source>
 <target>Hallo <x id="INTERPOLATION" equiv-text="{{name}}"/></target><note from="meaning">chat</note>
 <alt-trans><source>Hi</source><target>Servus</target></alt-trans></trans-unit>
-"""  # noqa: E501
+"""
     )
 )
 

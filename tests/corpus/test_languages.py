@@ -69,11 +69,5 @@ def test_the_two_chinese_scripts_are_two_languages(file, sides):
         sides(path)
 
 
-def test_six_plural_forms(file, sides):
-    forms = "".join(f'msgstr[{n}] "form {n}"\n' for n in range(6))
-    path = file("ar.po", f'msgid "one"\nmsgid_plural "many"\n{forms}')
-    assert sides(path) == [("one", "form 1"), ("many", "form 3")]
-
-
 def test_an_escape_in_an_address_is_no_placeholder():
     assert not {"%2F", "%2", "%20"} & {token.text for token in tokenize("x.org/a%2Fb%20c")}

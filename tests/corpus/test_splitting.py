@@ -10,9 +10,9 @@ from corpus.samples import PO, SDLXLIFF, TMX, XLIFF_2, tmx, tu
 from openpyxl.styles import Font
 
 from diglot import InputError, read_corpus
-from diglot.corpus import charsets
-from diglot.corpus.codes import moved_offsets
+from diglot.corpus import corpus_file
 from diglot.corpus.splitting import SplitCounts, Verdict, split_corpus
+from diglot.text.codes import moved_offsets
 
 FILES = {
     "m.tmx": TMX,
@@ -41,7 +41,7 @@ def split(path, verdicts, **options):
     [("\n", "", "utf-8"), ("\r\n", "\ufeff", "utf-16-le"), ("\r", "\ufeff", "utf-8")],
 )
 def test_kept_plus_rejected_is_the_input(file, monkeypatch, name, line_end, mark, encoding):
-    monkeypatch.setattr(charsets, "_CHUNK_BYTES", 7)
+    monkeypatch.setattr(corpus_file, "_CHUNK_BYTES", 7)
     path = file(name, mark + FILES[name].replace("\n", line_end), encoding)
     pairs = contents(path, encoding=encoding)
     for verdicts in itertools.product([True, False], repeat=len(pairs)):
@@ -91,7 +91,7 @@ def test_codes_follow_their_words_in_a_correction(file):
     _, kept, _ = split(
         file("m.tmx", TMX), [Verdict(True, "Jetzt bitte Sichern wählen"), True, True]
     )
-    assert 'bitte <bpt i="1" x="1">&lt;b&gt;</bpt>Sichern<ept i="1">' in kept.read_text()
+    assert 'bitte <bpt i="1" x="1">&lt;b></bpt>Sichern<ept i="1">' in kept.read_text()
 
 
 @pytest.mark.parametrize(
@@ -133,8 +133,9 @@ def test_entries_that_only_c_can_read_are_counted(file, tmp_path, caplog):
     subprocess.run(["msgfmt", source, "-o", tmp_path / "m.mo"], check=True)
     corpus = read_corpus(tmp_path / "m.mo")
     assert (len(list(corpus)), corpus.skipped) == (4, {"system-dependent format": 1})
-    split(tmp_path / "m.mo", [True] * 4)
-    assert "neither part has its 1 message" in caplog.text
+    assert split(tmp_path / "m.mo", [True] * 4)[1].read_bytes() == (tmp_path / "m.mo").read_bytes()
+    split(tmp_path / "m.mo", [True, True, True, False])
+    assert "left out its 1 message" in caplog.text
 
 
 def test_a_workbook_keeps_its_styles_and_other_cells(tmp_path):

@@ -5,7 +5,7 @@ import random
 import pytest
 
 from diglot import InputError
-from diglot.corpus.tables import read_table
+from diglot.corpus.tables.delimited import read_table
 
 
 def table(tmp_path, text, name="scores.csv"):

@@ -7,7 +7,7 @@ import pytest
 from corpus.samples import PO, TMX
 
 from diglot import InputError, read_corpus
-from diglot.corpus import workbooks
+from diglot.corpus.formats.xlsx import reading as workbooks
 from diglot.corpus.review_tables import write_review_table
 
 

@@ -6,9 +6,16 @@ import pytest
 from corpus.samples import SDLXLIFF, TMX, XLIFF_2, tmx, trans_unit, tu, xliff, xliff_file
 
 from diglot import InputError, Pair, read_corpus
-from diglot.corpus import charsets
-from diglot.corpus.codes import unmatched_codes
-from diglot.corpus.pairs import Code
+from diglot.audit.rules import rule_doubts
+from diglot.corpus import corpus_file
+from diglot.text.codes import Code
+
+
+def unmatched_codes(pair):
+    """The offsets of the codes that the audit finds only in the source, and only in the target."""
+    found = [reason for _, reason in rule_doubts([pair]) if reason.kind == "tags"]
+    sides = (found[0].source_spans, found[0].target_spans) if found else ((), ())
+    return tuple([start for start, _ in spans] for spans in sides)
 
 
 def test_tmx_pairs_keep_place_context_and_codes(file, caplog):
@@ -97,7 +104,7 @@ def test_segments_of_xliff_1(file):
     ]
     assert [unmatched_codes(pair) for pair in pairs] == [
         ([], []),
-        ([Code(8, "alone", 1)], []),
+        ([8], []),
         ([], []),
     ]
     assert pairs[2].target_codes == (Code(6, "alone", 1, "{{name}}"),)
@@ -144,7 +151,7 @@ def test_codes_that_differ(file, source, target, missing, added):
 
 def test_a_file_is_read_as_far_as_it_is_used(file, monkeypatch):
     monkeypatch.setattr("diglot.corpus.pairs.BATCH_PAIRS", 2)
-    monkeypatch.setattr(charsets, "_CHUNK_BYTES", 64)
+    monkeypatch.setattr(corpus_file, "_CHUNK_BYTES", 64)
     pairs = iter(read_corpus(file("m.tmx", tmx(tu(en="a", de="b") * 9, "<broken"))))
     assert next(pairs).source == "a"
     with pytest.raises(InputError, match="line 11: malformed XML"):

@@ -50,7 +50,13 @@ def saved(folder):
 
 
 def _parts(trained):
-    return trained._alignment, trained._store, trained._ngrams, trained._predictor
+    return (
+        trained._alignment,
+        trained._store,
+        trained._ngrams,
+        trained._predictor,
+        trained._languages,
+    )
 
 
 def quoted(text, spans):

@@ -33,7 +33,7 @@ def scan(model, source, before, prefix):
     read, history = completer.of_source(source).source, [fold(word) for word in before]
     features = predictor.describe(read, history)[1][2]
     boosts = dict(zip(read.words, np.exp(features @ predictor.weights), strict=True))
-    everything = {*language.vocabulary, *read.words, *completer.new_words}
+    everything = {*language.vocabulary, *read.words, *completer.new_words.in_order}
     scores = {
         word: language.probability("</s>" if word == " " else word, history) * boosts.get(word, 1)
         for word in everything
@@ -244,7 +244,7 @@ def test_the_training_text_is_kept_and_counted():
     assert [(pair.source, pair.target) for pair in model.pairs()][:5] == pairs
     assert list(model.pairs())[-1].place == "m.tmx, line 9, unit u1"
     asked = [*pairs, ("c", "x"), ("new", "x"), ("a b", "new"), ("new", "new")]
-    batches = batches_of([diglot.Pair(*pair) for pair in asked], (None, None))
+    batches = batches_of([diglot.Pair(*pair) for pair in asked])
     assert model._training_copies(batches).tolist() == [2, 1, 2, 1, 1, 0, 0, 0, 0]
 
 

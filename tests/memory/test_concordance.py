@@ -10,12 +10,13 @@ from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import batches_of
 from diglot.memory.concordance import concordance
 from diglot.memory.stored_pairs import StoredPairs
+from diglot.text.word_rules import CURRENT
 
 
-def shelf_of(*rows):
+def store_of(*rows):
     tokens = [intern_tokens([row[side].split() for row in rows]) for side in (0, 1)]
-    batches = batches_of([Pair(*row[:2]) for row in rows], (None, None))
-    return StoredPairs.build(batches, tokens, links_from_lists(row[2] for row in rows))
+    batches = batches_of([Pair(*row[:2]) for row in rows])
+    return StoredPairs.build(batches, tokens, links_from_lists(row[2] for row in rows), CURRENT)
 
 
 def test_hits_are_grouped_and_both_spans_marked():
@@ -53,7 +54,7 @@ def test_counts_are_those_of_a_scan():
 
 
 def test_gaps_access_keys_and_missing_links():
-    store = shelf_of(
+    store = store_of(
         ("_Sets it", "legt es fest", [(0, 0), (0, 2), (1, 1)]),
         ("se~ts them", "legt sie alle fest", [(0, 0), (0, 3), (1, 1)]),
         ("sets", "stellt es ein", [(0, 0), (0, 2)]),

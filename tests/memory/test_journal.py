@@ -7,16 +7,17 @@ import pytest
 from memory import phrasebook
 
 from diglot import InputError, ModelError, TranslationModel, read_corpus
-from diglot.memory.journal import Journal
+from diglot.core.journal import Journal
+from diglot.memory.confirmed import open_journal
 
 SOURCE, TARGET = "Open the old file.", "Mach die betagte AKTE auf!"
 
 WRITER = """
 import sys
-from diglot.memory.journal import Journal
-journal = Journal(sys.argv[1])
+from diglot.memory.confirmed import open_journal
+journal = open_journal(sys.argv[1])
 for number in range(int(sys.argv[3])):
-    journal.append(f"{sys.argv[2]} {number}", "x" * 5000)
+    journal.append({"source": f"{sys.argv[2]} {number}", "target": "x" * 5000})
     print(number, flush=True)
 """
 
@@ -61,7 +62,7 @@ def test_it_survives_retraining_and_is_a_corpus(path, cli, tmp_path):
     TranslationModel.load(path).confirm(SOURCE, "zwei\nZeilen\u2028hier")
     (tmp_path / "new.txt").write_text("a b ||| c d\n")
     assert cli("train", tmp_path / "new.txt", "-o", path).status == 0
-    assert targets(path) == [p.target for p in read_corpus(Journal(path).path)]
+    assert targets(path) == [p.target for p in read_corpus(open_journal(path).path)]
     assert targets(path) == ["zwei\nZeilen\u2028hier"]
 
 
@@ -76,27 +77,27 @@ def test_saving_carries_confirmations_along_once(tmp_path):
 
 
 def test_a_write_cut_at_any_byte_loses_nothing_else(tmp_path, caplog):
-    journal = Journal(tmp_path / "m")
-    journal.append("a", "erste")
+    journal = open_journal(tmp_path / "m")
+    journal.append({"source": "a", "target": "erste"})
     first = journal.path.read_bytes()
-    journal.append("b", "größte")
+    journal.append({"source": "b", "target": "größte"})
     whole = journal.path.read_bytes()
     for cut in range(len(first), len(whole)):
         journal.path.write_bytes(whole[:cut])
-        Journal(tmp_path / "m").append("c", "letzte")
+        open_journal(tmp_path / "m").append({"source": "c", "target": "letzte"})
         journal.refresh()
         survivors = ["erste", "größte", "letzte"] if cut == len(whole) - 1 else ["erste", "letzte"]
-        assert [pair.target for pair in journal.pairs] == survivors
+        assert [pair.target for pair in journal.items] == survivors
         assert journal.path.read_bytes().startswith(whole[:cut])
     assert "line 2: skipped" in caplog.text
 
 
 def test_an_entry_that_lands_on_a_torn_one_is_written_again(tmp_path, monkeypatch):
-    journal, write = Journal(tmp_path / "m"), Journal._write
+    journal, write = open_journal(tmp_path / "m"), Journal._write
     torn = [b"", b'{"version": 1, "sou']
     monkeypatch.setattr(Journal, "_write", lambda self, line: write(self, torn.pop() + line))
-    journal.append("a", "b")
-    assert [(pair.target, pair.line) for pair in journal.pairs] == [("b", 2)]
+    journal.append({"source": "a", "target": "b"})
+    assert [(pair.target, pair.line) for pair in journal.items] == [("b", 2)]
 
 
 def test_two_writers_and_a_kill(tmp_path):
@@ -110,9 +111,9 @@ def test_two_writers_and_a_kill(tmp_path):
         killed.kill()
         acknowledged = 20 + len(killed.stdout.readlines())
         other.communicate()
-    journal = Journal(tmp_path / "m")
+    journal = open_journal(tmp_path / "m")
     journal.refresh()
-    sources = [pair.source for pair in journal.pairs]
+    sources = [pair.source for pair in journal.items]
     assert [s for s in sources if s[0] == "b"] == [f"b {n}" for n in range(40)]
     assert {f"killed {n}" for n in range(acknowledged)} <= set(sources)
 
@@ -130,7 +131,7 @@ def test_threads_confirm_and_complete_at_once(path):
 
 
 def test_a_journal_that_was_edited_or_removed_is_read_anew(path):
-    model, file = TranslationModel.load(path), Journal(path).path
+    model, file = TranslationModel.load(path), open_journal(path).path
     model.confirm(SOURCE, "Tipfehler")
     file.write_bytes(b"\xef\xbb\xbf" + file.read_bytes().replace(b"Tip", b"Tipp").rstrip())
     assert model.complete(SOURCE)[0].word == "Tippfehler"
@@ -141,7 +142,7 @@ def test_a_journal_that_was_edited_or_removed_is_read_anew(path):
 
 
 def test_refusals(path):
-    model, file = TranslationModel.load(path), Journal(path).path
+    model, file = TranslationModel.load(path), open_journal(path).path
     with pytest.raises(InputError, match="translation is blank"):
         model.confirm("a", " ")
     file.write_text(json.dumps({"version": 2}) + "\n")
@@ -152,3 +153,18 @@ def test_refusals(path):
     with pytest.raises(InputError, match="cannot be written"):
         model.confirm("a", "b")
     assert model.confirmed == []
+
+
+def test_many_confirmations_answer_as_they_do_after_a_restart(path, monkeypatch):
+    monkeypatch.setattr("diglot.memory.confirmed._RECENT_PAIRS", 2)
+    monkeypatch.setattr("diglot.memory.confirmed._GROWTH", 3)
+    model = TranslationModel.load(path)
+    for number in range(60):
+        model.confirm(f"Open the old file {number % 7}.", f"Wort{number} öffnen.")
+        assert model.matches(f"Open the old file {number % 7}.")[0].pair.line == number + 1
+        assert len(model._index.indexed) <= 9
+    again = TranslationModel.load(path)
+    assert model.concordance("öffnen").hits == again.concordance("öffnen").hits
+    for source, typed in [("Open the old file 3.", ""), ("Unrelated", "Wort5")]:
+        words = [[one.word for one in reader.complete(source, typed)] for reader in (model, again)]
+        assert words[0] == words[1]

@@ -8,9 +8,8 @@ import pytest
 
 import diglot
 from diglot import InputError, Pair
-from diglot.corpus.pairs import Code
-from diglot.tags.items import with_codes_as_text
 from diglot.tags.spans import _EMPTY, _best_span
+from diglot.text.codes import Code, with_codes_as_text
 
 NOUNS = {"file": "Datei", "page": "Seite", "image": "Bild", "folder": "Ordner", "list": "Liste"}
 VERBS = {"open": "öffnen", "save": "sichern", "print": "drucken", "delete": "löschen"}

@@ -5,8 +5,8 @@ import zipfile
 import pytest
 from web.samples import FAULTS, FRENCH, cause, memory
 
-from diglot import InputError, Pair, read_corpus, write_corpus
-from diglot.corpus.pairs import Code
+from diglot import ModelError, Pair, read_corpus, write_corpus
+from diglot.text.codes import Code
 
 FIXED = "Ouvrir le rapport %s maintenant."
 CLEANED = [*memory("fr"), (FAULTS[1][0], FIXED), FAULTS[2]]
@@ -119,7 +119,7 @@ def test_bad_requests(client):
 
 def test_a_decision_that_cannot_be_saved_does_not_count(serve, tmp_path):
     client = serve()
-    (tmp_path / "fr.review.jsonl").mkdir()
+    (tmp_path / "fr.review.jsonl").symlink_to(tmp_path / "missing" / "folder")
     assert "cannot be written" in cause(decide(client, FAULTS[0], action="reject"))
     assert not findings(client, state="reject")
 
@@ -130,5 +130,5 @@ def test_a_cut_off_entry_is_skipped_and_a_newer_one_refused(serve, tmp_path, cap
     assert "line 1: skipped" in caplog.text
     assert list(findings(serve(), state="reject")) == [FAULTS[0]]
     path.write_text('{"version": 2}\n')
-    with pytest.raises(InputError, match="upgrade diglot"):
+    with pytest.raises(ModelError, match="upgrade diglot"):
         serve()

@@ -164,7 +164,8 @@ class Aligner:
         if self._model.tokenize and not tokenize:
             log.info("The model learned from raw text; if this text is raw too, add --tokenize.")
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            bitext = read_bitext(pairs, place, tokenize=tokenize, keep_text=json)
+            rules = self._model.rules
+            bitext = read_bitext(pairs, place, tokenize=tokenize, rules=rules, keep_text=json)
             self._write(guidance.for_all(bitext), wanted, path)
 
     @classmethod
@@ -233,7 +234,10 @@ class Aligner:
     ) -> Iterator[Alignment]:
         tokenize = self._model.tokenize if tokenize is None else tokenize
         guidance = Guidance(encoder, method=self.method)
-        bitext = guidance.for_all(read_bitext(pairs, place, tokenize=tokenize, keep_text=True))
+        rules = self._model.rules
+        bitext = guidance.for_all(
+            read_bitext(pairs, place, tokenize=tokenize, rules=rules, keep_text=True)
+        )
         return alignments_of(bitext, self._model.decode(bitext, wanted))
 
     def align_pair(self, source: str, target: str, *, encoder: str | None = None) -> Alignment:

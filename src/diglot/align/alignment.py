@@ -12,7 +12,7 @@ from diglot.core.printing import json_text
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Sentences
 from diglot.corpus.pairs import Pair
-from diglot.text.tokenizer import Token, locate, split_words
+from diglot.text.tokenizer import Token, locate
 
 
 @dataclass(frozen=True)
@@ -42,8 +42,8 @@ def alignments_of(bitext: Bitext, results: Iterable[Decoded]) -> Iterator[Alignm
         for index, (score, pair) in enumerate(zip(scores.tolist(), pairs, strict=False)):
             yield Alignment(
                 pair,
-                _tokens(sources[index], pair.source, bitext.tokenized),
-                _tokens(targets[index], pair.target, bitext.tokenized),
+                _tokens(sources[index], pair.source, bitext),
+                _tokens(targets[index], pair.target, bitext),
                 links.of_pair(index),
                 confidences[links.offsets[index] : links.offsets[index + 1]].tolist(),
                 score,
@@ -55,9 +55,9 @@ def _spelt(store: TokenStore, sentences: Sentences) -> list[list[str]]:
     return [words[start:stop] for start, stop in pairwise(sentences.offsets.tolist())]
 
 
-def _tokens(words: list[str], text: str, tokenized: bool) -> list[Token]:
+def _tokens(words: list[str], text: str, bitext: Bitext) -> list[Token]:
     # The bitext has no tokens for a pair that was skipped.
-    return locate(words or (split_words(text) if tokenized else text.split()), text)
+    return locate(words or (bitext.rules.split(text) if bitext.tokenized else text.split()), text)
 
 
 def json_line(alignment: Alignment) -> str:

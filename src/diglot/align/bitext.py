@@ -19,7 +19,7 @@ from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
 from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
-from diglot.text.tokenizer import split_words
+from diglot.text.word_rules import CURRENT, WordRules
 
 if TYPE_CHECKING:
     from diglot.core.runtime.cluster import Task
@@ -65,6 +65,7 @@ class Bitext:
     name: str
     tokenized: bool
     place: Workplace
+    rules: WordRules = CURRENT
     empty_pairs: int = 0
     overlong_pairs: int = 0
     text: Sequence[StashedItems[Batch]] = ()  # if it was asked for
@@ -146,7 +147,7 @@ class Bitext:
             TokenStore.of(side.excerpt(one.start, one.stop) for one in ranges)
             for side in self.sides
         )
-        return Bitext((source, target), self.name, self.tokenized, self.place)
+        return Bitext((source, target), self.name, self.tokenized, self.place, self.rules)
 
     def summary(self) -> str:
         skipped = {"with an empty side": self.empty_pairs, "too long": self.overlong_pairs}
@@ -160,6 +161,7 @@ def read_bitext(
     place: Workplace,
     *,
     tokenize: bool,
+    rules: WordRules = CURRENT,
     keep_text: bool = False,
     more: Iterable[Pair] = (),
 ) -> Bitext:
@@ -169,7 +171,7 @@ def read_bitext(
         if not tokenize:
             return batch, [intern_lines(side) for side in (batch.source, batch.target)]
         texts = batch.source.to_pylist(), batch.target.to_pylist()
-        return batch, [intern_tokens([split_words(text) for text in side]) for side in texts]
+        return batch, [intern_tokens([rules.split(text) for text in side]) for side in texts]
 
     name = str(pairs) if isinstance(pairs, Corpus) else "the corpus"
     stash = place.stash(0.05)
@@ -201,7 +203,7 @@ def read_bitext(
     if isinstance(pairs, Corpus) and not len(stores[0]):
         raise InputError(f"{name}: the corpus is empty")
     pa.default_memory_pool().release_unused()  # or Arrow keeps it from the arrays of training
-    return Bitext(stores, name, tokenize, place, empty, overlong, text)
+    return Bitext(stores, name, tokenize, place, rules, empty, overlong, text)
 
 
 def _word_bytes(sides: Iterable[TokenStore]) -> int:

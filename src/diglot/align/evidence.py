@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.align.bitext import Bitext, Shard
-from diglot.align.em.grids import Grids, row_width
 from diglot.align.em.translation import Factors
+from diglot.align.grids import Grids, row_width
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, REVERSE
 from diglot.core.arrays import Float32s, Int32s, Int64s

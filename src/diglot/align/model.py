@@ -7,13 +7,13 @@ from functools import cached_property, partial
 from itertools import chain
 
 from diglot.align.bitext import Bitext, Chunk, Shard
-from diglot.align.em.grids import Grids
 from diglot.align.em.parameters import Parameters, Round
 from diglot.align.em.positions import normalize
-from diglot.align.em.training import PAIR_BYTES, TEXTBOOK_METHODS, Trainer, schedule_for
+from diglot.align.em.training import PAIR_BYTES, Trainer, schedule_for
 from diglot.align.em.translation import TranslationTable, unigram
 from diglot.align.encoder.guide import Guide
 from diglot.align.encoder.selection import reselected
+from diglot.align.grids import Grids
 from diglot.align.links.decoding import Decoded, agreed_links, best_links, merge_scores, rate_links
 from diglot.align.links.symmetrization import symmetrize_links
 from diglot.align.options import (
@@ -22,6 +22,7 @@ from diglot.align.options import (
     HEURISTICS,
     METHODS,
     REVERSE,
+    TEXTBOOK_METHODS,
     Direction,
     Heuristic,
     Method,
@@ -31,6 +32,7 @@ from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import progress
 from diglot.core.runtime.shards import map_shards
+from diglot.text.word_rules import WordRules
 
 _THRESHOLD = 0.6
 
@@ -63,6 +65,7 @@ class AlignmentModel:
     method: Method
     direction: Direction
     tokenize: bool
+    rules: WordRules
     words: tuple[Words, Words]
     parameters: tuple[Parameters, ...]  # `joint` has one for both directions; others one for each
     rounds: tuple[Round, ...]
@@ -188,7 +191,8 @@ class Training:
         if not bitext.tokens:
             raise InputError(f"{bitext.name}: nothing to learn from ({bitext.summary()})")
         bitext.place.require(bitext.working_bytes, f"aligning {bitext.name}")
-        learn = partial(Words.learn, fold=self.method not in TEXTBOOK_METHODS)
+        fold = None if self.method in TEXTBOOK_METHODS else bitext.rules.fold_column
+        learn = partial(Words.learn, fold=fold)
         source, target = map_shards(learn, bitext.sides, bitext.place.threads)
         forms = _forms((source, target), bitext)
         settings = self.rounds, self.ibm1_rounds, self.prune
@@ -199,7 +203,13 @@ class Training:
         parameters = tuple(trainer.train() for trainer in trainers)
         rounds = tuple(one for trainer in trainers for one in trainer.rounds)
         return AlignmentModel(
-            self.method, self.direction, bitext.tokenized, (source, target), parameters, rounds
+            self.method,
+            self.direction,
+            bitext.tokenized,
+            bitext.rules,
+            (source, target),
+            parameters,
+            rounds,
         )
 
 

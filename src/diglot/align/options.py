@@ -13,6 +13,7 @@ TableFormat: TypeAlias = Literal["tsv", "fast_align", "marian"]
 PictureFormat: TypeAlias = Literal["text", "html", "svg"]
 
 METHODS = get_args(Method)
+TEXTBOOK_METHODS = ("ibm1", "ibm2", "merge")
 DIRECTIONS = get_args(Direction)
 HEURISTICS = get_args(Heuristic)
 AVERAGES = get_args(Average)

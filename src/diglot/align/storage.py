@@ -15,9 +15,10 @@ from diglot.align.words import WHOLE, Words
 from diglot.core.arrays import Array, Int64s
 from diglot.core.files import PathLike
 from diglot.core.store import Bundle, load_bundle
+from diglot.text.word_rules import SETTING, stored_rules
 
 KIND = "aligner"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _SIDES = ("source", "target")
 
@@ -31,7 +32,8 @@ def to_bundle(model: AlignmentModel) -> Bundle:
         "method": model.method,
         "direction": model.direction,
         "tokenize": model.tokenize,
-        "fold_case": model.words[0].fold,
+        "fold_case": model.words[0].fold is not None,
+        SETTING: model.rules.version,
         "threshold": model.threshold,
         "tables": [
             {
@@ -54,12 +56,15 @@ def to_bundle(model: AlignmentModel) -> Bundle:
 
 def from_bundle(bundle: Bundle) -> AlignmentModel:
     settings, arrays = bundle.settings, bundle.arrays
-    source, target = (Words.from_arrays(arrays, s, settings["fold_case"]) for s in _SIDES)
+    rules = stored_rules(settings)
+    fold = rules.fold_column if settings["fold_case"] else None
+    source, target = (Words.from_arrays(arrays, side, fold) for side in _SIDES)
     seen = source.level(WHOLE).frequencies, target.level(WHOLE).frequencies
     return AlignmentModel(
         settings["method"],
         settings["direction"],
         settings["tokenize"],
+        rules,
         (source, target),
         tuple(_parameters(n, table, arrays, seen) for n, table in enumerate(settings["tables"])),
         tuple(Round(**one) for one in settings["rounds"]),

@@ -1,8 +1,8 @@
 """The words of one language as the model knows them: spellings, folded words, and stems."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 import numpy as np
 import pyarrow.compute as pc
@@ -15,12 +15,12 @@ from diglot.core.tokens import UNKNOWN, Vocabulary
 
 WHOLE = 0  # as a stem length: the word itself
 
-# Arrow compiles a pattern for each call, and a Unicode class such as \pL takes it milliseconds.
-_ACCESS_KEY = r"^([^\d[:punct:]]*)[_~&]([^\d[:punct:]]+)$"
 _HAN = r"[\x{3400}-\x{9fff}\x{20000}-\x{323af}]"
 
 _SIGNED_LETTERS = 30
 _SHORT_WORD = 4
+
+Fold: TypeAlias = Callable[[Column], Column] | None
 
 
 class Level(NamedTuple):
@@ -38,7 +38,7 @@ class Level(NamedTuple):
 class Words:
     """One side of the training text."""
 
-    def __init__(self, spellings: Level, words: Level, fold: bool) -> None:
+    def __init__(self, spellings: Level, words: Level, fold: Fold) -> None:
         self.spellings = spellings
         self.fold = fold
         self.tokens = int(words.frequencies.sum())
@@ -46,12 +46,12 @@ class Words:
         self._parents: dict[int, Int32s] = {}
 
     @classmethod
-    def learn(cls, text: TokenStore, fold: bool) -> "Words":
+    def learn(cls, text: TokenStore, fold: Fold) -> "Words":
         frequencies = text.frequencies
         spellings = _ranked(text.vocabulary.column, frequencies)
         if not fold:
             return cls(spellings, spellings, fold)
-        return cls(spellings, _ranked(fold_words(text.vocabulary.column), frequencies), fold)
+        return cls(spellings, _ranked(fold(text.vocabulary.column), frequencies), fold)
 
     def level(self, letters: int) -> Level:
         if letters not in self._levels:
@@ -86,7 +86,7 @@ class Words:
         return by_word
 
     def folded(self, tokens: Column) -> Column:
-        return fold_words(tokens) if self.fold else tokens
+        return self.fold(tokens) if self.fold else tokens
 
     def to_arrays(self, name: str) -> dict[str, Array]:
         arrays: dict[str, Array] = {}
@@ -96,7 +96,7 @@ class Words:
         return arrays
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], name: str, fold: bool) -> "Words":
+    def from_arrays(cls, arrays: Mapping[str, Array], name: str, fold: Fold) -> "Words":
         spellings, words = (
             Level(Vocabulary.from_arrays(arrays, key), arrays[f"{key}_frequencies"])
             for key in (f"{name}_spellings", f"{name}_words")
@@ -134,11 +134,6 @@ class Forms:
     def signatures(self) -> Array:
         """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""
         return _signatures(*column_bytes(self._plain))
-
-
-def fold_words(tokens: Column) -> Column:
-    """In lower case, and without the mark of a menu's access key, as in "_Open" or "Op~en"."""
-    return pc.replace_substring_regex(pc.utf8_lower(tokens), _ACCESS_KEY, r"\1\2")
 
 
 def _plain(words: Column) -> Column:

@@ -18,8 +18,8 @@ from diglot.core.progress import counted
 from diglot.lm.model import LanguageModel
 from diglot.vocab.codec import Codec
 from diglot.vocab.encoding import Encoding
+from diglot.vocab.languages import language_of
 from diglot.vocab.markers import CC_END, MARKERS, NON_ENGLISH_BLOCK, UNK
-from diglot.vocab.reading.languages import language_of
 from diglot.vocab.reading.sources import (
     Document,
     Source,

@@ -14,10 +14,10 @@ from diglot.audit.consistency import Consistency
 from diglot.audit.features import pair_features
 from diglot.audit.findings import Finding
 from diglot.audit.fluency import fluency_of
-from diglot.audit.literals import literal_doubts
 from diglot.audit.meaning import meaning_doubts, meaning_risks, verdict_chances
 from diglot.audit.quality import quality_doubts, quality_scores
 from diglot.audit.reasons import Reason
+from diglot.audit.rules import rule_doubts
 from diglot.audit.sides import sides_of
 from diglot.audit.terms import TermList, habit_doubts
 from diglot.audit.wording import (
@@ -66,7 +66,7 @@ class CheckedPart:
         copied, right = copied_tokens(source, target), 1 - self._doubts
         for index, reason in chain(
             skipped_doubts(source, target),
-            literal_doubts(pairs),
+            rule_doubts(pairs),
             untranslated_doubts(background, target, copied),
             garbled_doubts(self.sides, fluency, copied, threads),
             known.consistency.doubts(pairs, numbers),

@@ -12,9 +12,11 @@ from diglot.core.arrays import Array, Int64s
 from diglot.core.columns import column_of, matches, take
 from diglot.core.hashes import occurrences, text_hashes
 from diglot.corpus.pairs import Batch, Pair
+from diglot.text.access_keys import without_access_keys
+from diglot.text.folding import composed, lowered
 
-# Access keys, spacing and punctuation do not make another translation.
-_INCIDENTAL = re.compile(r"\([_~&]\w\)|[\W_]")
+# Spacing and punctuation do not make another translation, and nor do access keys.
+_INCIDENTAL = re.compile(r"[\W_]")
 _LEAST_RISK, _MOST_RISK = 0.03, 0.13
 
 
@@ -57,15 +59,19 @@ class Consistency:
 
 
 def _source_hashes(batch: Batch) -> Array:
-    """0 for a pair with a blank side."""
-    contexts = column_of([context or "" for context in batch.contexts or [""] * len(batch.lines)])
+    """0 for a pair with a blank side. Each form of a plural is a source of its own."""
+    senses = zip(batch.column("context"), batch.column("form"), strict=True)
+    contexts = column_of(
+        [f"{context or ''}\0{form.position if form else ''}" for context, form in senses]
+    )
     hashes = text_hashes(pc.utf8_trim_whitespace(batch.source), contexts)
     return np.asarray(hashes * (matches(batch.source, r"\S") & matches(batch.target, r"\S")))
 
 
 def _way_hashes(batch: Batch, rows: Int64s) -> Array:
     targets = take(batch.target, rows).to_pylist()
-    return text_hashes(column_of([_INCIDENTAL.sub("", text).casefold() for text in targets]))
+    bare = (_INCIDENTAL.sub("", composed(without_access_keys(text))) for text in targets)
+    return text_hashes(column_of(list(map(lowered, bare))))
 
 
 def _rows(bitext: Bitext, numbers: Int64s) -> Iterator[tuple[Batch, Int64s]]:

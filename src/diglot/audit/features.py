@@ -3,6 +3,8 @@
 None of them names a word or a language, so that one network serves every memory.
 """
 
+from collections.abc import Callable
+
 import numpy as np
 import pyarrow.compute as pc
 
@@ -10,14 +12,14 @@ from diglot.audit.fluency import Fluency
 from diglot.audit.sides import Side
 from diglot.core.arrays import Array, Float32s, Float64s
 from diglot.core.columns import matches
+from diglot.text.access_keys import has_access_key
+from diglot.text.folding import is_markup
 
 _USUAL_SPREAD, _USUAL_SPREAD_PAIRS = 0.9, 50  # the prior for the spread of length ratios
 
 _SENTENCE_END = r"^[.!?…。！？؟।]+$"
 _COLON = "^[:：]$"
-_ACCESS_KEY = r"^~$|^[^[:punct:]]*[_~&][^[:punct:]]+$"
 _OPENING, _CLOSING = r"^[\p{Ps}]$", r"^[\p{Pe}]$"
-_LITERAL = r"^(\d|[%${<&].)"  # numbers, placeholders and tags
 
 
 def pair_features(sides: tuple[Side, Side], fluency: tuple[Fluency, Fluency]) -> Float32s:
@@ -87,19 +89,26 @@ def _link_features(side: Side) -> list[Array]:
     ]
 
 
+def _is_literal(token: str) -> bool:
+    return token[0].isdigit() or (len(token) > 1 and is_markup(token))
+
+
 def _form_features(side: Side) -> list[Array]:
     def flags(pattern: str) -> Array:
         return matches(side.vocabulary.column, pattern)[side.ids]
 
+    def tested(test: Callable[[str], bool]) -> Array:
+        return np.array(list(map(test, side.vocabulary.words)), bool)[side.ids]
+
     is_last = np.diff(side.owners, append=-1) != 0
     unclosed = side.sums(flags(_OPENING)) - side.sums(flags(_CLOSING))
-    lost_literals = flags(_LITERAL) * (side.evidence.confidences < 0.5)
+    lost_literals = tested(_is_literal) * (side.evidence.confidences < 0.5)
     return [
         side.sums(flags(_SENTENCE_END) & is_last),
         side.sums(side.is_word & is_last),
         np.clip(unclosed, -1, 1),
         np.log1p(side.sums(lost_literals)),
-        side.sums(flags(_ACCESS_KEY)) > 0,
+        side.sums(tested(has_access_key)) > 0,
         side.sums(flags(_COLON) & is_last),
         side.sums(side.surprise * is_last),
         side.sums(np.log1p(side.others) * is_last) / np.log1p(side.known_words.tokens),

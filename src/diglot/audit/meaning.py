@@ -90,7 +90,7 @@ def _shifts(
     source, target = sides
     trials = [(p, s) for p in pairs.tolist() for s in (-1, 1) if 0 <= p + s < len(source.texts)]
     texts = [Pair(source.texts[pair + step], target.texts[pair]) for pair, step in trials]
-    bitext = read_bitext(texts, place, tokenize=True)
+    bitext = read_bitext(texts, place, tokenize=True, rules=background.model.rules)
     fits = _fit(sides_of(background, bitext, texts, np.zeros(len(trials), np.int64)))
     own = _fit(sides)
     # A neighbour that is at least as well off with its own target is only a similar pair.

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from diglot.audit.reasons import Doubts, Reason
 from diglot.core.errors import InputError
 from diglot.corpus.pairs import Languages, Pair
-from diglot.text.languages import language_named, primary_language
+from diglot.text.languages import primary_language, tag_in
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
@@ -26,7 +26,7 @@ def quality_scores(
     if model is None:
         return [None] * len(pairs)
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
-    source, target = (language_named(primary_language(tag or "")) for tag in languages)
+    source, target = (tag_in(primary_language(tag or "")) for tag in languages)
     scored = model.score(sources, targets, threshold=_POOR, source_lang=source, target_lang=target)
     return scored.segments
 

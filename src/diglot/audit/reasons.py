@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
 
-Span: TypeAlias = tuple[int, int]
+from diglot.text.messages.message import Span
 
 KINDS = {
     "wrong": "Wrong target",
@@ -17,6 +17,7 @@ KINDS = {
     "numbers": "Numbers differ",
     "placeholders": "Placeholders differ",
     "tags": "Tags differ",
+    "plural": "Plural form missing",
     "glossary": "Against the glossary",
     "term": "Unusual term",
     "inconsistent": "Translated in several ways",

@@ -5,23 +5,36 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import pairwise
-from typing import NamedTuple
+from typing import NamedTuple, Protocol
 
 from rich.cells import cell_len
 
 from diglot.align.alignment import Alignment
-from diglot.audit.findings import Audit, Finding, count_kinds
-from diglot.audit.reasons import KINDS, Span
+from diglot.audit.findings import Finding, Findings, count_kinds
+from diglot.audit.reasons import KINDS
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
 from diglot.core.printing import json_text, printable
 from diglot.corpus.review_tables import Cell, write_review_table
+from diglot.text.messages.message import Span
 
 _SUFFIXES = (".html", ".csv", ".xlsx", ".jsonl")
 _ON_A_PAGE = 200
 _NOTES_OF_A_KIND = 10
 _MOST_TOKENS_DRAWN = 150
 _LETTER_PIXELS, _GAP_PIXELS = 7.8, 8
+
+
+class _Audit(Protocol):
+    """What a report reads of an `Audit`, whose own `save` comes here."""
+
+    @property
+    def findings(self) -> Findings: ...
+    @property
+    def threshold(self) -> float: ...
+    @property
+    def _name(self) -> str: ...
+    def alignment(self, index: int) -> Alignment: ...
 
 
 def check_report(path: PathLike, top: int | None) -> None:
@@ -31,7 +44,7 @@ def check_report(path: PathLike, top: int | None) -> None:
         raise InputError(f"top must be 1 or more, not {top}")
 
 
-def write_report(audit: Audit, path: PathLike, top: int | None) -> None:
+def write_report(audit: _Audit, path: PathLike, top: int | None) -> None:
     check_report(path, top)
     suffix = format_suffix(path)
     if suffix in (".csv", ".xlsx"):
@@ -100,7 +113,7 @@ class _Card(NamedTuple):
     width: float
 
 
-def page_values(audit: Audit, top: int | None) -> dict[str, object]:
+def page_values(audit: _Audit, top: int | None) -> dict[str, object]:
     """The riskiest flagged pairs, and a few of each kind of those that are not flagged."""
     numbers, risks, kinds = audit.findings._ranked()
     is_flagged = risks > audit.threshold
@@ -119,7 +132,7 @@ def page_values(audit: Audit, top: int | None) -> dict[str, object]:
     }
 
 
-def _card(audit: Audit, index: int) -> _Card:
+def _card(audit: _Audit, index: int) -> _Card:
     finding, alignment = audit.findings[index], audit.alignment(index)
     source_spans = [span for reason in finding.reasons for span in reason.source_spans]
     target_spans = [span for reason in finding.reasons for span in reason.target_spans]

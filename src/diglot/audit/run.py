@@ -13,8 +13,9 @@ from diglot.align.words import Forms
 from diglot.audit.background import Background
 from diglot.audit.checks import CheckedPart, Knowledge
 from diglot.audit.consistency import Consistency
-from diglot.audit.findings import Audit, Findings
+from diglot.audit.findings import Findings
 from diglot.audit.quality import check_quality_model
+from diglot.audit.result import Audit
 from diglot.audit.terms import TermList
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
@@ -22,9 +23,9 @@ from diglot.core.files import PathLike
 from diglot.core.hashes import occurrences, text_hashes
 from diglot.core.progress import counted, log, progress, quietly
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
-from diglot.corpus.pairs import Pair
-from diglot.corpus.reading import Corpus, Pairs, corpus_batches
+from diglot.corpus.reading import Corpus, Pairs, listed
 from diglot.memory.model import TranslationModel
+from diglot.text.word_rules import CURRENT
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
@@ -70,7 +71,7 @@ def audit(
     check_quality_model(quality)
     if model is not None and not isinstance(model, TranslationModel):
         raise InputError("expected a model; to read one, pass TranslationModel.load(path)")
-    known_good = [p for p in _listed(trusted or ()) if p.source.strip() and p.target.strip()]
+    known_good = [p for p in listed(trusted or ()) if p.source.strip() and p.target.strip()]
     if rate and len(known_good) < (needed := math.ceil(1 / rate) - 1):
         raise InputError(
             f"a false-alarm rate of {rate:g} takes {needed:,} trusted pairs or more, "
@@ -80,15 +81,18 @@ def audit(
         raise InputError("a model is given, so there is no training for --prune or --encoder")
     training, guidance = Training(prune=prune), Guidance(encoder, encoder_sample)
     with Workplace(threads, memory, temp_dir, scheduler) as place:
+        rules = model._alignment.rules if model else CURRENT
         # Trusted pairs go through all that the others go through, or their risks would not compare.
-        bitext = read_bitext(pairs, place, tokenize=True, keep_text=True, more=known_good)
+        bitext = read_bitext(
+            pairs, place, tokenize=True, rules=rules, keep_text=True, more=known_good
+        )
         audited = len(bitext) - len(known_good)
         if bitext.empty_pairs >= audited:
             raise InputError(f"{bitext.name}: no pair has both a source and a target")
         languages = next(bitext.batches()).languages
         if isinstance(glossary, Corpus):
             glossary = glossary._matching(languages)
-        terms = None if glossary is None else TermList(_listed(glossary))
+        terms = None if glossary is None else TermList(listed(glossary), rules)
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
@@ -133,6 +137,7 @@ def audit(
         false_alarms=rate,
         skipped=pairs.skipped if isinstance(pairs, Corpus) else {},
         _name=bitext.name,
+        _rules=rules,
     )
 
 
@@ -160,10 +165,6 @@ def _parts(bitext: Bitext, audited: int) -> list[range]:
     share = math.ceil(_weight(bitext) / math.ceil(_weight(bitext) / PART_TOKENS))
     cuts = bitext.cut(lambda source, target: source + target + _PAIR_TOKENS, share)
     return [range(*ends) for ends in pairwise([*cuts[cuts < audited].tolist(), audited])]
-
-
-def _listed(pairs: Pairs) -> list[Pair]:
-    return [pair for batch in corpus_batches(pairs) for pair in batch.pairs()]
 
 
 def _checked_rate(has_trusted: bool, rate: float | None, threshold: float | None) -> float | None:

@@ -8,13 +8,13 @@ import pyarrow.compute as pc
 
 from diglot.align.bitext import Bitext
 from diglot.align.evidence import Evidence, held_out_evidence
-from diglot.align.words import WHOLE, Forms, fold_words
+from diglot.align.words import WHOLE, Forms
 from diglot.audit.background import Background
-from diglot.audit.reasons import Span
 from diglot.core.arrays import Array, Bools, Float64s, Int32s, Int64s
 from diglot.core.columns import matches
 from diglot.core.tokens import Interned
 from diglot.corpus.pairs import Pair
+from diglot.text.messages.message import Span
 from diglot.text.tokenizer import Token, locate
 
 _CHANCE_RATIO = 5
@@ -48,7 +48,7 @@ class Side:
     @cached_property
     def folded(self) -> list[str]:
         """The folded form of each entry of the vocabulary."""
-        return list(fold_words(self.vocabulary.column).to_pylist())
+        return list(self.known_words.folded(self.vocabulary.column).to_pylist())
 
     @cached_property
     def is_word(self) -> Bools:

@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.words import WHOLE, fold_words
+from diglot.align.words import WHOLE
 from diglot.audit.background import Background
 from diglot.audit.reasons import Doubts, Reason, quoted
 from diglot.audit.sides import Side
 from diglot.core.columns import column_of, take
 from diglot.core.errors import InputError
 from diglot.corpus.pairs import Pair
-from diglot.text.tokenizer import split_words
+from diglot.text.word_rules import WordRules
 
 _LEAST_USES = 20
 _HABIT = 0.93  # of a word's uses
@@ -97,10 +97,10 @@ class _Term(NamedTuple):
 class TermList:
     """Source terms, each with the translations that are allowed."""
 
-    def __init__(self, entries: Iterable[Pair]) -> None:
+    def __init__(self, entries: Iterable[Pair], rules: WordRules) -> None:
         terms: dict[tuple[str, ...], _Term] = {}
         for entry in entries:
-            source, target = (_folded(split_words(text)) for text in (entry.source, entry.target))
+            source, target = (_folded(text, rules) for text in (entry.source, entry.target))
             if bool(source) != bool(target):
                 raise InputError(f"{entry.place}: a glossary entry needs a term on both sides")
             if words := tuple(map(_bare, source)):
@@ -155,5 +155,5 @@ def _inflects(word: str, term: str) -> bool:
     return word.startswith(stem) and len(word) <= len(stem) + _LONGEST_ENDING
 
 
-def _folded(words: list[str]) -> list[str]:
-    return list(fold_words(column_of(words)).to_pylist())
+def _folded(text: str, rules: WordRules) -> list[str]:
+    return list(rules.fold_column(column_of(rules.split(text))).to_pylist())

@@ -6,7 +6,7 @@ from contextlib import suppress
 import numpy as np
 
 from diglot.align.bitext import MAX_TOKENS
-from diglot.align.words import WHOLE, fold_words
+from diglot.align.words import WHOLE
 from diglot.audit.background import Background
 from diglot.audit.fluency import Fluency
 from diglot.audit.reasons import Doubts, Reason, quoted
@@ -41,9 +41,9 @@ def skipped_doubts(source: Side, target: Side) -> Doubts:
 
 def copied_tokens(source: Side, target: Side) -> Bools:
     """Which target tokens also stand in their source, in any case."""
-    same = Vocabulary(fold_words(source.vocabulary.column))
+    same = Vocabulary(source.known_words.folded(source.vocabulary.column))
     source_forms = same.find(same.column)[source.ids]
-    target_forms = same.find(fold_words(target.vocabulary.column))[target.ids]
+    target_forms = same.find(target.known_words.folded(target.vocabulary.column))[target.ids]
     is_there = np.isin(target.owners << 32 | target_forms, source.owners << 32 | source_forms)
     return np.asarray(is_there & (target_forms >= 0))
 
@@ -82,7 +82,9 @@ def _is_prose(token: Token, text: str) -> bool:
 def _translated_shares(background: Background, target: Side) -> Float64s:
     """For each target token that is also a source word: how often that word is not copied."""
     source_words, copies = background.model.words[0].level(WHOLE), background.copy_links
-    word = source_words.vocabulary.find(fold_words(target.vocabulary.column))[target.ids]
+    word = source_words.vocabulary.find(target.known_words.folded(target.vocabulary.column))[
+        target.ids
+    ]
     elsewhere = np.maximum(source_words.frequencies[word] - target.copies, 0)
     translated = np.clip(source_words.frequencies[word] - copies[word], 0, elsewhere)
     return np.asarray(np.minimum((translated + 0.5) / (elsewhere + 1), 0.95))

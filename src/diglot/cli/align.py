@@ -5,21 +5,12 @@ from typing import Annotated, Any
 import typer
 
 from diglot.align.options import Direction, Heuristic, Method
+from diglot.cli.groups import ReadingOptions, Resources
 from diglot.cli.options import (
     CorpusPaths,
     Encoder,
     EncoderSample,
-    Encoding,
-    Memory,
     Prune,
-    Scheduler,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
-    TempDir,
-    Threads,
-    open_corpus,
 )
 from diglot.core.errors import InputError
 
@@ -72,15 +63,9 @@ def align(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON lines, with confidences and scores.")
     ] = False,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
-    memory: Memory = None,
-    temp_dir: TempDir = None,
-    scheduler: Scheduler = None,
+    *,
+    reading: ReadingOptions,
+    resources: Resources,
 ) -> None:
     """Align words, and print a line of i-j links for each pair."""
     from diglot.align.aligner import Aligner
@@ -97,7 +82,7 @@ def align(
     if model and given:
         flag = next(iter(given)).replace("_", "-")
         raise InputError(f"--model does not train, so it cannot go with --{flag}")
-    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    pairs = reading.open(corpus)
     options: dict[str, Any] = {
         "json": as_json,
         "direction": direction,
@@ -105,10 +90,7 @@ def align(
         "threshold": threshold,
         "tokenize": tokenize,
         "encoder": encoder,
-        "threads": threads,
-        "memory": memory,
-        "temp_dir": temp_dir,
-        "scheduler": scheduler,
+        **resources._asdict(),
     }
     if model:
         Aligner.load(model).write_links(pairs, "-", **options)

@@ -4,26 +4,17 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 
 import typer
 
+from diglot.cli.groups import ReadingOptions, Resources
 from diglot.cli.options import (
     CorpusPaths,
     Encoder,
     EncoderSample,
-    Encoding,
-    Memory,
     Prune,
-    Scheduler,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
-    TempDir,
-    Threads,
-    open_corpus,
 )
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
-    from diglot.audit.findings import Audit
+    from diglot.audit.result import Audit
     from diglot.corpus.reading import Corpus
 
 TOO_MANY_FLAGGED = 1
@@ -58,6 +49,19 @@ QualityPath = Annotated[
 ]
 
 
+class _Checks(NamedTuple):
+    model: Model = None
+    glossary: GlossaryFile = None
+    trusted: Trusted = None
+    false_alarms: FalseAlarms = None
+    threshold: Threshold = None
+    quality: Quality = False
+    quality_model: QualityPath = None
+    prune: Prune = None
+    encoder: Encoder = None
+    encoder_sample: EncoderSample = None
+
+
 def audit(
     corpus: CorpusPaths = None,
     output: Annotated[
@@ -70,13 +74,6 @@ def audit(
             show_default="JSON lines on standard output",
         ),
     ] = None,
-    model: Model = None,
-    glossary: GlossaryFile = None,
-    trusted: Trusted = None,
-    false_alarms: FalseAlarms = None,
-    threshold: Threshold = None,
-    quality: Quality = False,
-    quality_model: QualityPath = None,
     top: Annotated[
         int | None,
         typer.Option(
@@ -87,29 +84,19 @@ def audit(
         int | None,
         typer.Option(metavar="N", min=0, help="Exit with status 1 if more pairs are flagged."),
     ] = None,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
-    prune: Prune = None,
-    encoder: Encoder = None,
-    encoder_sample: EncoderSample = None,
-    threads: Threads = None,
-    memory: Memory = None,
-    temp_dir: TempDir = None,
-    scheduler: Scheduler = None,
+    *,
+    checks: _Checks,
+    reading: ReadingOptions,
+    resources: Resources,
 ) -> None:
     """Rank a memory's pairs by their risk of being wrong, and why."""
     from diglot.audit.reports import check_report
 
-    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    pairs = reading.open(corpus)
     reports = output or ["-"]
     for report in reports:
         check_report(report, top)
-    checks = _Checks(model, glossary, trusted, false_alarms, threshold, quality, quality_model)
-    training = _Training(prune, encoder, encoder_sample, threads, memory, temp_dir, scheduler)
-    result = _run(pairs, reports, checks, training)
+    result = _run(pairs, reports, checks, resources)
     for report in reports:
         result.save(report, top=top)
     if max_flagged is not None and sum(result.counts().values()) > max_flagged:
@@ -133,38 +120,22 @@ def clean(
     report: Annotated[
         str | None, typer.Option(metavar="FILE", help="Also write a report, as diglot audit does.")
     ] = None,
-    model: Model = None,
-    glossary: GlossaryFile = None,
-    trusted: Trusted = None,
-    false_alarms: FalseAlarms = None,
-    threshold: Threshold = None,
-    quality: Quality = False,
-    quality_model: QualityPath = None,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
-    prune: Prune = None,
-    encoder: Encoder = None,
-    encoder_sample: EncoderSample = None,
-    threads: Threads = None,
-    memory: Memory = None,
-    temp_dir: TempDir = None,
-    scheduler: Scheduler = None,
+    *,
+    checks: _Checks,
+    reading: ReadingOptions,
+    resources: Resources,
 ) -> None:
     """Cut a memory into kept and rejected pairs, in its own format."""
     from diglot.audit.reports import check_report
-    from diglot.corpus.splitting import check_split, rejected_beside, split_corpus
+    from diglot.corpus.rewriting import check_rewrite
+    from diglot.corpus.splitting import rejected_beside, split_corpus
 
-    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    pairs = reading.open(corpus)
     rejected = rejected or rejected_beside(kept)
-    check_split(pairs, kept, rejected)
+    check_rewrite(pairs, [kept, rejected])
     if report:
         check_report(report, None)
-    checks = _Checks(model, glossary, trusted, false_alarms, threshold, quality, quality_model)
-    training = _Training(prune, encoder, encoder_sample, threads, memory, temp_dir, scheduler)
-    result = _run(pairs, [kept, rejected, *filter(None, [report])], checks, training)
+    result = _run(pairs, [kept, rejected, *filter(None, [report])], checks, resources)
     counts = split_corpus(pairs, (not f.flagged for f in result.findings), kept, rejected)
     if report:
         result.save(report)
@@ -173,32 +144,12 @@ def clean(
         log.info(f"Of the rejected, {counts.taken_along:,} only share a unit with a flagged pair.")
 
 
-class _Checks(NamedTuple):
-    model: str | None
-    glossary: str | None
-    trusted: str | None
-    false_alarms: float | None
-    threshold: float | None
-    quality: bool
-    quality_model: str | None
-
-
-class _Training(NamedTuple):
-    prune: float | None
-    encoder: str | None
-    encoder_sample: int | None
-    threads: int | None
-    memory: str | None
-    temp_dir: str | None
-    scheduler: str | None
-
-
-def _run(corpus: "Corpus", outputs: list[str], checks: _Checks, training: _Training) -> "Audit":
+def _run(corpus: "Corpus", outputs: list[str], checks: _Checks, resources: Resources) -> "Audit":
     import diglot
     from diglot.audit.reasons import KINDS
     from diglot.corpus.outputs import check_not_input
 
-    model, glossary, trusted, false_alarms, threshold, quality, quality_model = checks
+    model, glossary, trusted, false_alarms, threshold, quality, quality_model, *_ = checks
     terms, known_good = (corpus._like(path) if path else None for path in (glossary, trusted))
     for source in filter(None, (corpus, terms, known_good)):
         check_not_input(source, *outputs)
@@ -210,7 +161,10 @@ def _run(corpus: "Corpus", outputs: list[str], checks: _Checks, training: _Train
         false_alarms=false_alarms,
         threshold=threshold,
         quality=diglot.QualityModel.load(quality_model) if quality or quality_model else None,
-        **training._asdict(),
+        prune=checks.prune,
+        encoder=checks.encoder,
+        encoder_sample=checks.encoder_sample,
+        **resources._asdict(),
     )
     rule = f"a risk above {result.threshold:.3g}"
     if result.false_alarms:

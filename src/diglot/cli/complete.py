@@ -14,7 +14,8 @@ from diglot.core.progress import log
 
 if TYPE_CHECKING:
     from diglot.memory.model import TranslationModel
-    from diglot.memory.results import Hit, Match, Span
+    from diglot.memory.results import Hit, Match
+    from diglot.text.messages.message import Span
 
 Model = Annotated[str, typer.Argument(metavar="MODEL", help="From diglot train.")]
 

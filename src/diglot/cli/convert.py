@@ -4,14 +4,9 @@ from typing import Annotated
 
 import typer
 
+from diglot.cli.groups import ReadingOptions
 from diglot.cli.options import (
     CorpusPaths,
-    Encoding,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
-    open_corpus,
 )
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
@@ -28,8 +23,6 @@ def convert(
         ),
     ],
     paths: CorpusPaths = None,
-    source: SourceFile = None,
-    target: TargetFile = None,
     format: Annotated[
         str | None,
         typer.Option(
@@ -38,16 +31,15 @@ def convert(
             show_default="by the suffix; jsonl for -o -",
         ),
     ] = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Write a corpus as TMX, XLIFF, TSV, JSON Lines or text."""
     from diglot.corpus.writing import write_corpus
 
     if len(outputs) > 2:
         raise InputError("give -o once, or twice for two parallel files")
-    corpus = open_corpus(paths, source, target, source_lang, target_lang, encoding)
+    corpus = reading.open(paths)
     if len(outputs) == 1:
         written = write_corpus(corpus, outputs[0], format=format)
     else:

@@ -7,15 +7,10 @@ from typing import Annotated, cast
 import typer
 
 from diglot.align.options import METHODS, Average, Heuristic, Method, PictureFormat
+from diglot.cli.groups import ReadingOptions
 from diglot.cli.options import (
     AsJson,
-    Encoding,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
     Threads,
-    open_corpus,
     whole_numbers,
 )
 from diglot.core.errors import InputError, check_choice
@@ -92,11 +87,8 @@ def show(
         str, typer.Option("--output", "-o", metavar="FILE", help="A .html, .svg or .txt file.")
     ] = "-",
     one_based: OneBased = False,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Draw alignment grids."""
     from diglot.align.pictures.drawing import draw_grids
@@ -105,7 +97,7 @@ def show(
     formats = {".txt": "text", ".html": "html", ".svg": "svg"}
     suffix = ".txt" if output == "-" else format_suffix(output)
     check_choice("picture format", suffix, formats)
-    corpus = open_corpus(files[:-1], source, target, source_lang, target_lang, encoding)
+    corpus = reading.open(files[:-1])
     numbers = whole_numbers(pairs, "--pairs") if pairs else range(1, _PAIRS_SHOWN + 1)
     grids, total = read_grids(corpus, files[-1], numbers, gold, one_based)
     if pairs and not 1 <= min(numbers) <= max(numbers) <= total:
@@ -134,11 +126,8 @@ def curve(
     ] = None,
     one_based: OneBased = False,
     as_json: AsJson = False,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: ReadingOptions,
     threads: Threads = None,
 ) -> None:
     """Measure accuracy and time against the size of the corpus."""
@@ -154,7 +143,7 @@ def curve(
     if output:
         check_plot_target(output)
     steps = whole_numbers(sizes, "--sizes") if sizes else None
-    corpus = open_corpus(files[:-1], source, target, source_lang, target_lang, encoding)
+    corpus = reading.open(files[:-1])
     gold, bitext = (
         read_gold(files[-1], one_based),
         read_bitext(corpus, Workplace(threads), tokenize=False),

@@ -25,6 +25,7 @@ from diglot.cli import (
     train,
     vocab,
 )
+from diglot.cli.groups import taking_groups
 from diglot.cli.quiet import Quiet, set_quiet, taking_quiet
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log
@@ -64,7 +65,7 @@ app.add_typer(quality.app, name="quality")
 for group in (app, lm.app, vocab.app, quality.app):
     for entry in group.registered_commands:
         assert entry.callback
-        entry.callback = taking_quiet(entry.callback)
+        entry.callback = taking_quiet(taking_groups(entry.callback))
 
 
 def _print_version(wanted: bool) -> None:

@@ -3,15 +3,12 @@
 import re
 from collections.abc import Callable
 from inspect import Parameter, Signature
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from diglot.align.options import ENCODER_SAMPLE
 from diglot.core.errors import InputError
-
-if TYPE_CHECKING:
-    from diglot.corpus.reading import Corpus
 
 _MOST_NUMBERS = 100_000
 
@@ -71,34 +68,16 @@ TargetFile = Annotated[
     typer.Option("--target", "-t", metavar="FILE", help="The target one of two parallel files."),
 ]
 SourceLang = Annotated[
-    str | None, typer.Option(metavar="TAG", help="The source language, if there are several.")
+    str | None,
+    typer.Option(metavar="TAG", help="The source language: one of several, or if none is named."),
 ]
 TargetLang = Annotated[
-    str | None, typer.Option(metavar="TAG", help="The target language, if there are several.")
+    str | None,
+    typer.Option(metavar="TAG", help="The target language: one of several, or if none is named."),
 ]
 Encoding = Annotated[
     str, typer.Option(metavar="NAME", help="The encoding of files that do not declare their own.")
 ]
-
-
-def open_corpus(
-    paths: list[str] | None,
-    source: str | None,
-    target: str | None,
-    source_lang: str | None,
-    target_lang: str | None,
-    encoding: str,
-) -> "Corpus":
-    from diglot.corpus.reading import read_corpus
-
-    return read_corpus(
-        *paths or (),
-        source=source,
-        target=target,
-        source_lang=source_lang,
-        target_lang=target_lang,
-        encoding=encoding,
-    )
 
 
 def whole_numbers(text: str, option: str) -> list[int]:

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from diglot.cli.options import Encoding, SourceFile, SourceLang, TargetFile, TargetLang, open_corpus
+from diglot.cli.groups import ReadingOptions
 from diglot.core.progress import log
 
 
@@ -41,11 +41,8 @@ def serve(
             show_default="the model's own pairs",
         ),
     ] = None,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: ReadingOptions,
 ) -> None:
     """Serve the workbench and a JSON API, and print their address."""
     from diglot.web.safety import access_for
@@ -55,8 +52,8 @@ def serve(
     from diglot.web.server import listen, load_app, server_for, url_of
 
     corpus = scorer = None
-    if review or source or target:
-        corpus = open_corpus(review, source, target, source_lang, target_lang, encoding)
+    if review or reading.source or reading.target:
+        corpus = reading.open(review)
     with listen(host, port) as listener:
         if quality or quality_model:
             from diglot.quality.model import QualityModel

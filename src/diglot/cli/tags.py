@@ -1,30 +1,21 @@
 """`diglot tags`."""
 
-import re
-from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from diglot.cli.groups import ReadingOptions
 from diglot.cli.options import (
     CorpusPaths,
     Encoder,
-    Encoding,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
     Threads,
-    open_corpus,
 )
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
     from diglot.corpus.pairs import Pair
-
-_SUFFIXES_WITH_CODES = (".tmx", ".xlf", ".xliff")
 
 
 def tags(
@@ -41,65 +32,52 @@ def tags(
             "--output",
             "-o",
             metavar="FILE",
-            help="Write the pairs to a .tmx, .xlf, .tsv, .jsonl or .txt file; - prints JSON lines.",
+            help="In the input's format, your own file with the tags. Or a new .tmx, .xlf, .tsv, "
+            ".jsonl or .txt file; - prints JSON lines.",
             show_default="print one target a line",
         ),
     ] = None,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
+    *,
+    reading: ReadingOptions,
     encoder: Encoder = None,
     threads: Threads = None,
 ) -> None:
     """Carry tags and placeholders onto plain translations."""
     from diglot.align.aligner import Aligner
     from diglot.core.files import format_suffix
+    from diglot.corpus.formats import with_suffix
     from diglot.corpus.outputs import check_not_input
-    from diglot.corpus.reading import corpus_batches
-    from diglot.corpus.writing import write_corpus
+    from diglot.corpus.reading import listed
+    from diglot.corpus.rewriting import check_rewrite, has_own_format, update_corpus, without_codes
+    from diglot.corpus.writing import creator_for, write_corpus
     from diglot.tags.transfer import transfer_tags
 
-    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
-    if output:
+    pairs = reading.open(corpus)
+    is_own_file = output is not None and has_own_format(pairs, output)
+    if output and is_own_file:
+        check_rewrite(pairs, [output])
+    elif output:
         check_not_input(pairs, output)
+        creator_for(output, advice=", or as the input's name ends")
     aligner = Aligner.load(model) if model else None
-    batches = list(corpus_batches(pairs))  # standard input can be read only once
-    if not batches:
+    if not (plain := listed(pairs)):
         raise InputError(f"{pairs}: the corpus has no translated pairs")
-
-    def tagged() -> Iterator["Pair"]:
-        """Lazy, so that an output of unknown format is refused before any training."""
-        read = (pair for batch in batches for pair in batch.pairs())
-        yield from transfer_tags(read, aligner, encoder=encoder, threads=threads)
-
+    tagged = transfer_tags(plain, aligner, encoder=encoder, threads=threads)
     if not output:
-        _print_targets(_without_codes(tagged()))
-        return
-    declared = batches[0].languages
-    write_corpus(
-        tagged() if format_suffix(output) in _SUFFIXES_WITH_CODES else _without_codes(tagged()),
-        output,
-        source_lang=declared.source or source_lang,
-        target_lang=declared.target or target_lang,
-    )
-
-
-def _without_codes(pairs: Iterable["Pair"]) -> Iterator["Pair"]:
-    from diglot.tags.items import with_codes_as_text
-
-    for pair in pairs:
-        source = with_codes_as_text(pair.source, pair.source_codes)
-        target = with_codes_as_text(pair.target, pair.target_codes)
-        yield replace(pair, source=source, target=target, source_codes=(), target_codes=())
+        _print_targets(map(without_codes, tagged))
+    elif is_own_file:
+        update_corpus(pairs, tagged, output)
+    else:
+        format = with_suffix(format_suffix(output))
+        write_corpus(tagged if format and format.has_codes else map(without_codes, tagged), output)
 
 
 def _print_targets(pairs: Iterable["Pair"]) -> None:
+    from diglot.corpus.format import with_breaks_as
+
     broken = 0
     for pair in pairs:
-        line, breaks = re.subn(r"\r\n?|\n", " ", pair.target)
-        print(line)
-        broken += bool(breaks)
+        print(line := with_breaks_as(" ", pair.target))
+        broken += line != pair.target
     if broken:
         log.warning(f"line breaks became spaces ({counted(broken, 'pair')}); -o keeps them")

@@ -4,21 +4,12 @@ from typing import Annotated
 
 import typer
 
+from diglot.cli.groups import ReadingOptions, Resources
 from diglot.cli.options import (
     CorpusPaths,
     Encoder,
     EncoderSample,
-    Encoding,
-    Memory,
     Prune,
-    Scheduler,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
-    TempDir,
-    Threads,
-    open_corpus,
 )
 from diglot.core.progress import log
 
@@ -32,30 +23,21 @@ def train(
     prune: Prune = None,
     encoder: Encoder = None,
     encoder_sample: EncoderSample = None,
-    source: SourceFile = None,
-    target: TargetFile = None,
-    source_lang: SourceLang = None,
-    target_lang: TargetLang = None,
-    encoding: Encoding = "utf-8",
-    threads: Threads = None,
-    memory: Memory = None,
-    temp_dir: TempDir = None,
-    scheduler: Scheduler = None,
+    *,
+    reading: ReadingOptions,
+    resources: Resources,
 ) -> None:
     """Learn a model from raw translations."""
     from diglot.core.store import check_target
     from diglot.memory.model import TranslationModel
 
     check_target(output)
-    pairs = open_corpus(corpus, source, target, source_lang, target_lang, encoding)
+    pairs = reading.open(corpus)
     TranslationModel.train(
         pairs,
         prune=prune,
         encoder=encoder,
         encoder_sample=encoder_sample,
-        threads=threads,
-        memory=memory,
-        temp_dir=temp_dir,
-        scheduler=scheduler,
+        **resources._asdict(),
     ).save(output)
     log.info(f"Saved {output}.")

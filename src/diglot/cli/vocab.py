@@ -98,7 +98,7 @@ def split(
     """Split identifiers, one a line, into words."""
     from diglot.core.files import read_lines
     from diglot.vocab.codec import Codec
-    from diglot.vocab.splitting.identifiers import split_batches
+    from diglot.vocab.identifiers import split_batches
 
     for batch in split_batches(read_lines(file), Codec.load(codec) if codec else None):
         sys.stdout.write("".join(" ".join(words) + "\n" for words in batch))

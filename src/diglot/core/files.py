@@ -9,6 +9,7 @@ import sys
 import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
@@ -18,8 +19,16 @@ PathLike: TypeAlias = str | os.PathLike[str]
 
 BLOCK_BYTES = 1 << 21
 MAX_LINE_CHARACTERS = 1 << 28
+ENCODING_ADVICE = "save the file as UTF-8, or name its --encoding"
 
 _COMPRESSORS = {".gz": gzip, ".xz": lzma}
+_MARKS = {
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF8: "utf-8",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+}
 
 
 def display_name(path: PathLike) -> str:
@@ -47,32 +56,64 @@ def open_input(path: PathLike) -> Iterator[IO[bytes]]:
         raise InputError(f"{display_name(path)}: cannot be read: {cause}") from error
 
 
+def read_bytes(path: PathLike) -> Iterator[bytes]:
+    with open_input(path) as stream:
+        while data := stream.read(BLOCK_BYTES):
+            yield data
+
+
+def marked_encoding(start: bytes) -> str | None:
+    """The encoding that a byte-order mark declares. Its codec keeps the mark as a character."""
+    return next((name for mark, name in _MARKS.items() if start.startswith(mark)), None)
+
+
+def decode(
+    data: Iterable[bytes], name: str, encoding: str, advice: str, errors: str = "strict"
+) -> Iterator[str]:
+    """The exact text. A byte that does not fit is refused with its line, and with the advice."""
+    line = 1
+    try:
+        for text in codecs.iterdecode(data, encoding, errors):
+            yield text
+            line += text.count("\n")
+    except LookupError as error:
+        raise InputError(f"unknown encoding {encoding!r}") from error
+    except UnicodeDecodeError as error:
+        line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        cause = f"byte 0x{error.object[error.start]:02x} is not {encoding}; {advice}"
+        raise InputError.at(name, line, cause) from error
+    except UnicodeError as error:
+        raise InputError(f"{name}: not {encoding} ({error}); {advice}") from error
+
+
 def read_blocks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
-    """Yield a file's text in blocks of whole lines, each line ended by one "\\n".
+    """A file's text in `blocks_of` lines. A byte-order mark counts before `encoding`."""
+    name, data = display_name(path), read_bytes(path)
+    start = next(data, b"")
+    advice = ENCODING_ADVICE if encoding else "save the file as UTF-8"
+    chosen = marked_encoding(start) or encoding or "utf-8"
+    yield from blocks_of(decode(chain([start], data), name, chosen, advice), name)
+
+
+def blocks_of(texts: Iterable[str], name: str) -> Iterator[str]:
+    """Yield text in blocks of whole lines, each line ended by one "\\n".
 
     A line ends at LF or CRLF and nowhere else, so U+2028 or a form feed never shifts a line number.
     Only a file without any LF is split at CR. A leading byte-order mark is dropped.
     """
-    name = display_name(path)
     lines_read = 0
     unfinished: list[str] = []
-    try:
-        for text in _decode(path, encoding or "utf-8"):
-            finished, newline, rest = text.rpartition("\n")
-            if newline:
-                block = "".join([*unfinished, finished, newline])
-                unfinished.clear()
-                yield _without_marks(block, first=not lines_read)
-                lines_read += block.count("\n")
-            unfinished.append(rest)
-            if sum(map(len, unfinished)) > MAX_LINE_CHARACTERS:
-                cause = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-                raise InputError.at(name, lines_read + 1, cause)
-    except UnicodeDecodeError as error:
-        line = lines_read + error.object[: error.start].count(b"\n") + 1
-        advice = "save the file as UTF-8" + (", or name its --encoding" if encoding else "")
-        cause = f"byte 0x{error.object[error.start]:02x} is not {encoding or 'utf-8'}; {advice}"
-        raise InputError.at(name, line, cause) from error
+    for text in texts:
+        finished, newline, rest = text.rpartition("\n")
+        if newline:
+            block = "".join([*unfinished, finished, newline])
+            unfinished.clear()
+            yield _without_marks(block, first=not lines_read)
+            lines_read += block.count("\n")
+        unfinished.append(rest)
+        if sum(map(len, unfinished)) > MAX_LINE_CHARACTERS:
+            cause = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+            raise InputError.at(name, lines_read + 1, cause)
     if last := _without_marks("".join(unfinished), first=not lines_read).removesuffix("\r"):
         yield (last if lines_read else last.replace("\r", "\n")) + "\n"
 
@@ -81,17 +122,6 @@ def read_lines(path: PathLike) -> Iterator[str]:
     """Yield the lines of `read_blocks`, without their ends."""
     for block in read_blocks(path):
         yield from block[:-1].split("\n")
-
-
-def _decode(path: PathLike, encoding: str) -> Iterator[str]:
-    try:
-        decoder = codecs.getincrementaldecoder(encoding)()
-    except LookupError as error:
-        raise InputError(f"unknown encoding {encoding!r}") from error
-    with open_input(path) as stream:
-        while data := stream.read(BLOCK_BYTES):
-            yield decoder.decode(data)
-    yield decoder.decode(b"", final=True)
 
 
 def _without_marks(block: str, first: bool) -> str:

@@ -1,1 +1,1 @@
-"""From files to segment pairs, and from raw text to tokens."""
+"""Corpora: from files to units and pairs, and back into the same files."""

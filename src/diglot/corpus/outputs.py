@@ -8,7 +8,7 @@ from pathlib import Path
 
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, check_not_among, draft_beside
-from diglot.corpus.formats import files_in
+from diglot.corpus.folders import files_in
 from diglot.corpus.reading import Corpus
 
 
@@ -16,7 +16,7 @@ def check_not_input(corpus: Corpus, *outputs: PathLike) -> None:
     """Refuse outputs that are, under any name, one of the corpus's files or one another."""
     inputs = [
         Path(file)
-        for path in corpus._parallel or corpus._paths
+        for path in corpus._inputs
         for file in (path, *files_in(path, lambda _notice: None))
         if os.fspath(path) != "-"
     ]

@@ -1,32 +1,67 @@
 """Segment pairs: one at a time for users, and in batches of columns for the engines."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from itertools import islice, repeat
-from typing import Literal, NamedTuple, TypeAlias
+from operator import attrgetter
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from diglot.core.columns import Column, column_of
+from diglot.text.codes import Codes, moved_codes
 
 BATCH_PAIRS = 1 << 14
 
-CodeKind: TypeAlias = Literal["open", "close", "alone"]
+State: TypeAlias = Literal["untranslated", "fuzzy", "translated", "approved"]
+STATES: tuple[State, ...] = "untranslated", "fuzzy", "translated", "approved"
 
 
-class Code(NamedTuple):
-    """An inline code of a TMX or XLIFF segment, which stands beside the text and not in it."""
+class PluralForm(NamedTuple):
+    """Which form of a plural message a pair is.
 
-    offset: int  # how many characters of the text come before it
-    kind: CodeKind
-    id: int  # shared by an opening and its closing, and by the same code in source and target
-    native: str = ""  # the original markup, such as "<b>", if the file has it
+    `numbers` are the first ten counts that choose it, by the catalog's formula. `singular` and
+    `plural` are the message's two sources. `lacking` lists its forms that have no translation.
+    """
+
+    position: int
+    numbers: tuple[int, ...]
+    singular: str
+    plural: str
+    lacking: tuple[int, ...] = ()
 
 
-Codes: TypeAlias = tuple[Code, ...]
+class Stretch(NamedTuple):
+    """Something that a file says about a part of a text, or of a code's native markup.
+
+    It holds only for as long as that string is `within`. A "break" is a space that was put in for
+    a line-break code, a "subflow" is translatable text inside a code, and a "highlight" is TMX's.
+    """
+
+    kind: Literal["break", "subflow", "highlight"]
+    side: int
+    within: str
+    start: int
+    end: int
+    attributes: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """A source segment and its translation, with the line or the unit that they come from."""
+    """A source segment and its translation, with all that their file says about them.
+
+    file, line, unit: where they come from; `unit` is the key or the id that they have there.
+    context: what tells equal sources apart.
+    source_codes, target_codes: the inline codes of TMX and XLIFF.
+
+    The other fields are empty unless the file has them, and do not count when pairs are compared.
+
+    source_lang, target_lang: BCP 47 tags.
+    state: "untranslated", "fuzzy" (to be reviewed), "translated" or "approved".
+    notes: the comments of developers and translators.
+    created, changed: times in UTC, as in "2026-01-31T09:00:00Z".
+    syntax: what is declared of the placeholders, as in ("python",) or ("no-c",).
+    max_length: the most characters that the target may have.
+    form: for a plural message, which of its forms this is.
+    """
 
     source: str
     target: str
@@ -36,6 +71,16 @@ class Pair:
     context: str | None = None
     source_codes: Codes = ()
     target_codes: Codes = ()
+    source_lang: str | None = field(default=None, compare=False, repr=False)
+    target_lang: str | None = field(default=None, compare=False, repr=False)
+    state: State | None = field(default=None, compare=False, repr=False)
+    notes: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    created: str | None = field(default=None, compare=False, repr=False)
+    changed: str | None = field(default=None, compare=False, repr=False)
+    syntax: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    max_length: int | None = field(default=None, compare=False, repr=False)
+    form: PluralForm | None = field(default=None, compare=False, repr=False)
+    _stretches: tuple[Stretch, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def place(self) -> str:
@@ -46,6 +91,17 @@ class Pair:
         return ", ".join(part for part in parts if part)
 
 
+def with_target(pair: Pair, target: str) -> Pair:
+    """With a corrected translation, in which its codes follow the words around them."""
+    return replace(
+        pair, target=target, target_codes=moved_codes(pair.target_codes, pair.target, target)
+    )
+
+
+# The fields after `line`, with their values for a pair that has none.
+DETAILS: dict[str, Any] = {one.name: one.default for one in fields(Pair)[4:]}
+
+
 class Languages(NamedTuple):
     """Language tags, as asked for or as a file declares them."""
 
@@ -54,53 +110,53 @@ class Languages(NamedTuple):
 
 
 class Batch(NamedTuple):
-    """Consecutive pairs of one file. A column that is None is empty for all of them."""
+    """Consecutive pairs of one file. `details` has a column for each field that any of them fills.
+
+    A field that has one value in all of them is in `shared` instead.
+    """
 
     source: Column
     target: Column
     file: str | None
     lines: Sequence[int | None]
-    units: Sequence[str | None] | None = None
-    languages: Languages = Languages()
-    contexts: Sequence[str | None] | None = None
-    source_codes: Sequence[Codes] | None = None
-    target_codes: Sequence[Codes] | None = None
+    details: Mapping[str, Sequence[Any]] = {}
+    shared: Mapping[str, Any] = {}
 
     @property
     def size(self) -> int:
         """Roughly its bytes in memory."""
-        return int(self.source.nbytes + self.target.nbytes + 100 * len(self.source))
+        each = 50 + 50 * len(self.details)
+        return int(self.source.nbytes + self.target.nbytes + each * len(self.source))
+
+    @property
+    def languages(self) -> Languages:
+        """Those of its first pair."""
+        return Languages(*(next(iter(self.column(f"{side}_lang"))) for side in Languages._fields))
+
+    def column(self, name: str) -> Iterable[Any]:
+        usual = self.shared.get(name, DETAILS[name])
+        return self.details.get(name) or repeat(usual, len(self.lines))
 
     def pairs(self) -> Iterator[Pair]:
-        return map(
-            Pair,
-            self.source.to_pylist(),
-            self.target.to_pylist(),
-            repeat(self.file),
-            self.lines,
-            self.units or repeat(None),
-            self.contexts or repeat(None),
-            self.source_codes or repeat(()),
-            self.target_codes or repeat(()),
-        )
+        texts = self.source.to_pylist(), self.target.to_pylist()
+        return map(Pair, *texts, repeat(self.file), self.lines, *map(self.column, DETAILS))
 
     def place(self, index: int) -> str:
-        unit = self.units[index] if self.units else None
+        unit = next(islice(self.column("unit"), index, None))
         return Pair("", "", self.file, self.lines[index], unit).place
 
 
-def batches_of(pairs: Iterable[Pair], languages: Languages) -> Iterator[Batch]:
+def batches_of(pairs: Iterable[Pair]) -> Iterator[Batch]:
     """Pack the pairs of one file."""
     remaining = iter(pairs)
     while chunk := list(islice(remaining, BATCH_PAIRS)):
-        yield Batch(
-            column_of([pair.source for pair in chunk]),
-            column_of([pair.target for pair in chunk]),
-            chunk[0].file,
-            [pair.line for pair in chunk],
-            [pair.unit for pair in chunk],
-            languages,
-            [pair.context for pair in chunk],
-            [pair.source_codes for pair in chunk],
-            [pair.target_codes for pair in chunk],
-        )
+        details, shared = {}, {}
+        for name, empty in DETAILS.items():
+            values = list(map(attrgetter(name), chunk))
+            if values.count(values[0]) < len(values):
+                details[name] = values
+            elif values[0] != empty:
+                shared[name] = values[0]
+        source = column_of([pair.source for pair in chunk])
+        target = column_of([pair.target for pair in chunk])
+        yield Batch(source, target, chunk[0].file, [pair.line for pair in chunk], details, shared)

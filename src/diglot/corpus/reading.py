@@ -1,26 +1,30 @@
 """From paths to pairs."""
 
 import os
+import tempfile
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import chain, groupby
+from itertools import groupby
 from pathlib import Path
-from typing import TypeAlias
+from typing import IO, TypeAlias, get_args
 
-from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name
+from diglot.core.errors import InputError, check_choice
+from diglot.core.files import PathLike, display_name, read_bytes
 from diglot.core.progress import log
-from diglot.corpus.formats import Contents, files_in
+from diglot.corpus.corpus_file import CorpusFile, OnError, ReadOptions, is_pipe
+from diglot.corpus.folders import files_in
+from diglot.corpus.formats.lines import line_entries, read_parallel
 from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
-from diglot.corpus.plain import read_parallel
-from diglot.corpus.selection import Selection
+from diglot.corpus.selection import OpenFile, Selection, skip_notice
+from diglot.corpus.units import UNREADABLE, Entry, Unit
 from diglot.text.languages import is_undetermined
 
 Pairs: TypeAlias = Iterable[Pair | Sequence[str]]
 
 
 class Corpus:
-    """The pairs of some files. Each iteration streams them from disk again.
+    """The pairs of some files, from `read_corpus`. Each iteration streams them from disk again.
 
     After a whole iteration, `skipped` tells for each reason how many segments gave no pair.
     """
@@ -29,13 +33,12 @@ class Corpus:
         self,
         paths: Sequence[PathLike],
         parallel: tuple[PathLike, PathLike] | None,
-        languages: Languages,
-        encoding: str,
+        options: ReadOptions,
     ) -> None:
         self._paths = paths
         self._parallel = parallel
-        self._languages = languages
-        self._encoding = encoding
+        self._options = options
+        self._copies: dict[PathLike, IO[bytes]] = {}
         self._said: set[str] = set()
         self.skipped: dict[str, int] = {}
 
@@ -43,35 +46,109 @@ class Corpus:
         return (pair for batch in self._batches() for pair in batch.pairs())
 
     def __str__(self) -> str:
-        return ", ".join(map(display_name, [*self._paths, *(self._parallel or ())]))
+        return ", ".join(map(display_name, self._inputs))
+
+    def with_options(
+        self,
+        *,
+        untranslated: bool | None = None,
+        on_error: OnError | None = None,
+        columns: tuple[int, int] | None = None,
+    ) -> "Corpus":
+        """The same files, read in another way. What is None stays as it is.
+
+        untranslated: also give the pairs that have no target yet, or a fuzzy one.
+        on_error: "skip" counts a line or a unit that cannot be read, where "stop" raises an error.
+            Such a line gives a blank pair, so that pairs and lines stay in step.
+        columns: the source's and the target's column in a table, from 1.
+        """
+        check_choice("value of --on-error", on_error or "stop", get_args(OnError))
+        if columns is not None and (len(columns) != 2 or min(columns) < 1 or len(set(columns)) < 2):
+            raise InputError("--columns takes two different numbers from 1, as in 3,4")
+        if columns and self._parallel:
+            raise InputError("--columns is for tables, and -s and -t name files of lines")
+        options = self._options
+        return self._with(
+            options._replace(
+                untranslated=options.untranslated if untranslated is None else untranslated,
+                on_error=on_error or options.on_error,
+                columns=columns or options.columns,
+            )
+        )
+
+    def units(self) -> Iterator[Unit]:
+        """Each unit that gives a pair, whole: with those forms and segments that give none."""
+        entries: Iterable[Entry] = (entry for one in self._files() for entry in one.entries)
+        if self._parallel:
+            entries = self._parallel_entries(self._parallel_files())
+        for entry in entries:
+            if None in entry.reasons and not entry.is_unreadable:
+                yield Unit(entry.key or entry.pairs[0].unit, tuple(entry.pairs))
+
+    @property
+    def _inputs(self) -> Sequence[PathLike]:
+        return self._parallel or self._paths
+
+    def _with(self, options: ReadOptions) -> "Corpus":
+        other = Corpus(self._paths, self._parallel, options)
+        other._copies, other._said = self._copies, self._said
+        return other
 
     def _like(self, path: PathLike) -> "Corpus":
         """Another file, read with this corpus's languages and encoding."""
-        source, target = self._languages
-        return read_corpus(path, source_lang=source, target_lang=target, encoding=self._encoding)
+        (source, target), encoding, *_ = self._options
+        other = read_corpus(path, source_lang=source, target_lang=target, encoding=encoding)
+        return other.with_options(on_error=self._options.on_error)
 
     def _matching(self, languages: Languages) -> "Corpus":
         """The same files, read in these languages where none was asked for."""
         known = (None if is_undetermined(tag) else tag for tag in languages)
-        wanted = (own or tag for own, tag in zip(self._languages, known, strict=True))
-        return Corpus(self._paths, self._parallel, Languages(*wanted), self._encoding)
+        wanted = (own or tag for own, tag in zip(self._options.languages, known, strict=True))
+        return self._with(self._options._replace(languages=Languages(*wanted)))
+
+    def _keep_pipes(self) -> None:
+        """Copy what comes from a pipe to a temporary file, so that it can be read again."""
+        for path in self._inputs:
+            if is_pipe(path) and path not in self._copies:
+                self._copies[path] = copy = tempfile.TemporaryFile()  # noqa: SIM115
+                copy.writelines(read_bytes(path))
 
     def _batches(self) -> Iterator[Batch]:
         if self._parallel:
-            yield from read_parallel(*self._parallel, self._encoding)
+            yield from self._parallel_batches(self._parallel_files())
             return
-        for _, contents in self._contents():
-            yield from contents.batches
-            units = (unit for unit in contents.units if unit.pairs)
-            if first := next(units, None):
-                pairs = (pair for unit in chain([first], units) for pair in unit.pairs)
-                yield from batches_of(pairs, first.languages)
+        for file, format, entries in self._files():
+            if format.batches:
+                yield from format.batches(file)
+            else:
+                yield from batches_of(
+                    pair
+                    for entry in entries
+                    for pair, reason in zip(entry.pairs, entry.reasons, strict=False)
+                    if reason is None
+                )
 
-    def _contents(self) -> Iterator[tuple[PathLike, Contents]]:
-        files = [file for path in self._paths for file in files_in(path, self._say)]
-        selection = Selection(files, self._languages, self._encoding, self._say)
+    def _files(self) -> Iterator[OpenFile]:
+        paths = [file for path in self._paths for file in files_in(path, self._say)]
+        selection = Selection(paths, self._open, self._options, self._say)
         yield from selection
         self.skipped = dict(selection.skipped)
+
+    def _open(self, path: PathLike) -> CorpusFile:
+        return CorpusFile(path, self._options, self._say, self._copies.get(path))
+
+    def _parallel_files(self) -> list[CorpusFile]:
+        return [self._open(path) for path in self._parallel or ()]
+
+    def _parallel_batches(self, files: list[CorpusFile]) -> Iterator[Batch]:
+        yield from read_parallel(*files)
+        skipped = +Counter({UNREADABLE: len(files[0].unreadable | files[1].unreadable)})
+        self.skipped = dict(skipped)
+        if skipped:
+            self._say(skip_notice(skipped))
+
+    def _parallel_entries(self, files: list[CorpusFile]) -> Iterator[Entry]:
+        return line_entries(self._parallel_batches(files), *files)
 
     def _say(self, notice: str) -> None:
         """Each notice is given once, however often the corpus is read."""
@@ -95,10 +172,12 @@ def read_corpus(
     parallel = (source, target) if source and target else None
     if bool(paths) == bool(parallel) or bool(source) != bool(target):
         raise InputError("give either a corpus, or two parallel files as -s FILE -t FILE")
+    if parallel and os.fspath(parallel[0]) == os.fspath(parallel[1]) == "-":
+        raise InputError("only one of the two parallel files can be standard input")
     for path in parallel or paths:
         if os.fspath(path) != "-" and not Path(path).exists():
             raise InputError(f"{path}: no such file or folder")
-    return Corpus(paths, parallel, Languages(source_lang, target_lang), encoding)
+    return Corpus(paths, parallel, ReadOptions(Languages(source_lang, target_lang), encoding))
 
 
 def corpus_batches(pairs: Pairs) -> Iterator[Batch]:
@@ -109,7 +188,11 @@ def corpus_batches(pairs: Pairs) -> Iterator[Batch]:
         raise InputError(f"expected pairs; to read a file, pass read_corpus({os.fspath(pairs)!r})")
     numbered = (_as_pair(pair, number) for number, pair in enumerate(pairs, 1))
     by_file = groupby(numbered, key=lambda pair: pair.file)
-    return (batch for _, group in by_file for batch in batches_of(group, Languages()))
+    return (batch for _, group in by_file for batch in batches_of(group))
+
+
+def listed(pairs: Pairs) -> list[Pair]:
+    return [pair for batch in corpus_batches(pairs) for pair in batch.pairs()]
 
 
 def _as_pair(pair: Pair | Sequence[str], number: int) -> Pair:

@@ -11,6 +11,8 @@ from typing import IO, TypeAlias
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, format_suffix, open_output
 from diglot.core.progress import counted, log
+from diglot.corpus.formats.xlsx.editing import with_escapes
+from diglot.corpus.formats.xlsx.reading import MAX_CELL_CHARACTERS, MAX_ROWS
 
 Cell: TypeAlias = str | int | float | None
 
@@ -48,8 +50,6 @@ def _write_xlsx(output: IO[bytes], header: Sequence[str], rows: Iterable[Sequenc
     from openpyxl.styles import Alignment, Font
     from openpyxl.utils import get_column_letter
 
-    from diglot.corpus.workbooks import MAX_CELL_CHARACTERS, MAX_ROWS, set_text
-
     book = Workbook(write_only=True)
     sheet = book.create_sheet("Review")
     sheet.freeze_panes = "A2"
@@ -68,7 +68,8 @@ def _write_xlsx(output: IO[bytes], header: Sequence[str], rows: Iterable[Sequenc
             for cell, value in zip(cells, row, strict=True):
                 if isinstance(value, str):
                     shortened += len(value) > MAX_CELL_CHARACTERS
-                    set_text(cell, value.translate(_CONTROL_PICTURES))
+                    cell.value = with_escapes(value.translate(_CONTROL_PICTURES))
+                    cell.data_type = "s"  # never a formula
                 elif value is not None and math.isfinite(value):
                     cell.value = value
                 cell.alignment = wrapped

@@ -3,67 +3,80 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from itertools import chain, islice
+from typing import NamedTuple
 
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name, format_suffix
-from diglot.corpus.formats import Contents, open_contents
+from diglot.core.files import PathLike, display_name
+from diglot.corpus.corpus_file import CorpusFile, ReadOptions
+from diglot.corpus.format import Format
+from diglot.corpus.formats import format_of
 from diglot.corpus.pairs import Languages
-from diglot.corpus.units import OTHER_LANGUAGES, Request, Unit
-from diglot.text.languages import is_undetermined, normal_tag, primary_language, written_language
+from diglot.corpus.units import NO_TARGET, OTHER_LANGUAGES, UNREADABLE, Entry
+from diglot.text import languages
+from diglot.text.languages import closeness, is_undetermined, normal_tag, written_language
+
+
+class OpenFile(NamedTuple):
+    """Its `entries`, or its format's batches, must be used up before the next is asked for."""
+
+    file: CorpusFile
+    format: Format
+    entries: Iterator[Entry]
 
 
 class Selection:
     def __init__(
         self,
-        files: Sequence[PathLike],
-        wanted: Languages,
-        encoding: str,
+        paths: Sequence[PathLike],
+        opened: Callable[[PathLike], CorpusFile],
+        options: ReadOptions,
         say: Callable[[str], None],
     ) -> None:
         self.skipped: Counter[str] = Counter()
-        self._files = files
-        self._wanted = wanted
-        self._encoding = encoding
-        self._say = say
+        self._paths, self._opened, self._options, self._say = paths, opened, options, say
         self._taken: tuple[set[str], set[str]] = set(), set()
         self._others: set[str] = set()
         self._has_pairs = False
 
-    def __iter__(self) -> Iterator[tuple[PathLike, Contents]]:
-        """Each file. Its contents must be used up before the next one is asked for."""
-        for index, file in enumerate(self._files):
-            contents = self._open(file)
-            self._has_pairs |= bool(contents.batches)
-            yield file, contents._replace(units=self._selected(iter(contents.units), index))
+    def __iter__(self) -> Iterator[OpenFile]:
+        for index, path in enumerate(self._paths):
+            format = format_of(file := self._opened(path))
+            self._has_pairs |= bool(format.batches)
+            yield OpenFile(file, format, self._selected(format, file, index))
+            self.skipped += {UNREADABLE: file.unreadable.total()}
         self._finish()
 
-    def _open(self, file: PathLike) -> Contents:
-        request = Request(display_name(file), self._wanted, self._say)
-        return open_contents(file, request, self._encoding)
-
-    def _selected(self, units: Iterator[Unit], index: int) -> Iterator[Unit]:
-        """A file's units, with those of other languages emptied of their pairs."""
+    def _selected(self, format: Format, file: CorpusFile, index: int) -> Iterator[Entry]:
+        """A file's entries, with those of other languages emptied of their pairs."""
         # The reader of a lone TMX file has taken the nearest variant that each unit has.
-        any_region = len(self._files) == 1 and format_suffix(self._files[0]) == ".tmx"
+        any_region = len(self._paths) == 1 and format.has_variants
         admitted: dict[Languages, bool] = {}
-        for unit in units:
-            if unit.pairs:
-                if unit.languages not in admitted:
-                    admitted[unit.languages] = self._admit(unit.languages, any_region)
-                    self._refuse_mix(units, index)
-                if not admitted[unit.languages]:
-                    unit = Unit(unit.span, (), skipped=[OTHER_LANGUAGES] * len(unit.pairs))
-            if unit.skipped:
-                self.skipped.update(unit.skipped)
-                self._others.update(unit.other_languages)
-            yield unit
+        entries = format.read(file)
+        for entry in entries:
+            if self._options.untranslated and entry.pairs and NO_TARGET in entry.reasons:
+                reasons = [None if reason == NO_TARGET else reason for reason in entry.reasons]
+                entry = entry._replace(reasons=reasons)
+            if None in entry.reasons:
+                if entry.languages not in admitted:
+                    admitted[entry.languages] = self._admit(entry.languages, any_region=any_region)
+                    self._refuse_mix(entries, index)
+                if not admitted[entry.languages]:
+                    reasons = [OTHER_LANGUAGES] * len(entry.taken)
+                    entry = entry._replace(pairs=(), reasons=reasons)
+            if any(entry.reasons):
+                self.skipped.update(filter(None, entry.reasons))
+                self._others.update(entry.other_languages)
+            yield entry
 
-    def _admit(self, declared: Languages, any_region: bool) -> bool:
+    def _admit(self, declared: Languages, *, any_region: bool) -> bool:
         tags = ["" if is_undetermined(tag) else normal_tag(tag or "") for tag in declared]
-        source, target = (normal_tag(tag or "") for tag in self._wanted)
         # Whoever asks for pt-BR does not want pt-PT, but will not mind en-GB beside en-US.
-        if not (_fits(tags[0], source, True) and _fits(tags[1], target, any_region)):
+        if not (
+            self._fits(tags[0], side=0, any_region=True)
+            and self._fits(tags[1], side=1, any_region=any_region)
+        ):
             self._others.add(f"{tags[0]} to {tags[1]}" if all(tags) else "".join(tags))
             return False
         for taken, tag in zip(self._taken, tags, strict=True):
@@ -71,36 +84,52 @@ class Selection:
         self._has_pairs = True
         return True
 
-    def _refuse_mix(self, rest: Iterator[Unit], index: int) -> None:
-        for side, taken in zip(("source", "target"), self._taken, strict=True):
-            if len(set(map(written_language, taken))) < 2:
+    def _fits(self, tag: str, *, side: int, any_region: bool) -> bool:
+        if not tag or not (wanted := self._options.languages[side]):
+            return True
+        rank = closeness(wanted, tag)
+        if rank == languages.MAYBE_SAME_SCRIPT:  # "sr" takes sr-Latn only if there is no Cyrillic
+            firsts = self._first_languages if len(self._paths) > 1 else []
+            rivals = [*self._taken[side], *(both[side] or "" for both in firsts)]
+            return all(closeness(wanted, rival) <= rank for rival in rivals)
+        return rank != languages.OTHER and (any_region or not languages.regions_differ(wanted, tag))
+
+    @cached_property
+    def _first_languages(self) -> list[Languages]:
+        """Of each file that can be read ahead."""
+        found: list[Languages] = []
+        for file in map(self._opened, self._paths):
+            with suppress(InputError):  # reported when its turn comes
+                entries = format_of(file).read(file) if file.can_be_reread else ()
+                found += islice((one.languages for one in entries if None in one.reasons), 1)
+        return found
+
+    def _refuse_mix(self, rest: Iterator[Entry], index: int) -> None:
+        for side, taken in zip(Languages._fields, self._taken, strict=True):
+            if len(taken) < 2 or len(set(map(written_language, taken))) < 2:
                 continue
             with suppress(InputError):  # it only looks ahead, to list all that can be chosen
-                later = (self._open(file).units for file in self._files[index + 1 :])
-                firsts = (islice((u for u in units if u.pairs), 1) for units in later)
-                for unit in chain(rest, chain.from_iterable(firsts)):
-                    self._admit(unit.languages, any_region=False)
+                later = (entry.languages for entry in rest if None in entry.reasons)
+                for declared in chain(self._first_languages, later):
+                    self._admit(declared, any_region=False)
             raise InputError(
-                f"{display_name(self._files[index])}: the corpus has several {side} languages "
+                f"{display_name(self._paths[index])}: the corpus has several {side} languages "
                 f"({', '.join(sorted(taken))}); choose one with --{side}-lang"
             )
 
     def _finish(self) -> None:
         if self._others and not self._has_pairs:
-            name = display_name(self._files[0]) + (" and others" if self._files[1:] else "")
-            found = ", ".join(sorted(set(map(normal_tag, self._others)) - {""}))
+            name = display_name(self._paths[0]) + (" and others" if self._paths[1:] else "")
+            found = ", ".join(
+                sorted({tag.lower().replace("_", "-") for tag in self._others} - {""})
+            )
             raise InputError(f"{name}: no pairs in the languages asked for; found {found}")
         if len(self._taken[1]) > 1:
             self._say(f"Read {', '.join(sorted(self._taken[1]))} as one target language.")
         if self.skipped:
-            reasons = ", ".join(f"{reason}: {n:,}" for reason, n in self.skipped.most_common())
-            self._say(f"Skipped {self.skipped.total():,} ({reasons}).")
+            self._say(skip_notice(self.skipped))
 
 
-def _fits(tag: str, wanted: str, any_region: bool) -> bool:
-    if not tag or not wanted:
-        return True
-    parts, wanted_parts = set(tag.split("-")[1:]), set(wanted.split("-")[1:])
-    same_region = parts <= wanted_parts or wanted_parts <= parts
-    language = written_language if parts and wanted_parts else primary_language
-    return language(tag) == language(wanted) and (same_region or any_region)
+def skip_notice(skipped: Counter[str]) -> str:
+    reasons = ", ".join(f"{reason}: {count:,}" for reason, count in skipped.most_common())
+    return f"Skipped {skipped.total():,} ({reasons})."

@@ -1,48 +1,79 @@
-"""What the readers of all structured formats take and give."""
+"""A unit, which is all that a file has under one key, and its entry in that file."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import NamedTuple, TypeAlias
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from diglot.core.errors import InputError
-from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.pairs import STATES, Languages, Pair, State
 
 MAX_SEGMENT_CHARACTERS = 1 << 20
 
 NO_SOURCE = "no source text"
 NO_TARGET = "no translation"
+FUZZY = "fuzzy"
 OTHER_LANGUAGES = "other languages"
 EMPTY_ROW = "empty row"
-
-# New target texts, by the position of their pair in its unit.
-Corrections: TypeAlias = Mapping[int, str]
+UNREADABLE = "unreadable"
 
 
-class Request(NamedTuple):
-    """One file to read: its name, the languages asked for, and where notices go."""
+@dataclass(frozen=True, slots=True)
+class Unit:
+    """A catalog's entry, a `<tu>`, a `<trans-unit>` or a row.
 
-    name: str
-    wanted: Languages
-    say: Callable[[str], None]
-
-
-class Unit(NamedTuple):
-    """The smallest part that can be cut out of a file: a <tu>, a catalog entry, a row.
-
-    `span` counts bytes of UTF-8 in XML, entries in MO, and lines or rows elsewhere. `skipped` has
-    a reason for each segment that gave no pair. `corrected` rewrites the unit's text.
+    `pairs` has one for each of its plural forms or segments, translated or not. Each carries the
+    unit's context, languages, notes, dates, syntax and length limit. `key` is its id in the file.
     """
 
+    key: str | None
+    pairs: tuple[Pair, ...]
+
+    @property
+    def state(self) -> State:
+        """That of the pair that is least far on. A target of no stated state is translated."""
+        own = (
+            p.state or ("translated" if p.target.strip() else "untranslated") for p in self.pairs
+        )
+        return min(own, key=STATES.index)
+
+
+class Entry(NamedTuple):
+    """A unit as a format reads it. Only that format knows what `span` and `origin` mean."""
+
     span: range
-    pairs: Sequence[Pair]
-    languages: Languages = Languages()
-    skipped: Sequence[str] = ()
-    corrected: Callable[[str, Corrections], str] | None = None
+    pairs: Sequence[Pair] = ()
+    reasons: Sequence[str | None] = (None,)  # for each pair: why the corpus leaves it out
+    languages: Languages = Languages()  # as declared
+    origin: Any = None
+    key: str | None = None  # if it is not that of its first pair
     other_languages: Sequence[str] = ()  # those it has in place of the wanted ones
-    target_cells: tuple[str, int] = ("", 0)  # in a workbook: the sheet, and the target's column
+    is_unreadable: bool = False
+
+    @classmethod
+    def skipped(cls, span: range, reason: str) -> "Entry":
+        return cls(span, (), (reason,))
+
+    @classmethod
+    def unreadable(cls, span: range, stand_in: Pair | None = None) -> "Entry":
+        """A blank pair can stand in for a line, so that results stay in step with lines."""
+        pairs = [stand_in] if stand_in else []
+        return cls(span, pairs, [None] * len(pairs), is_unreadable=True)
+
+    @property
+    def taken(self) -> list[int]:
+        """The positions of the pairs that are part of the corpus."""
+        return [position for position, reason in enumerate(self.reasons) if reason is None]
+
+
+class Edit(NamedTuple):
+    """What becomes of an entry when its file is written again."""
+
+    output: int | None = 0  # which of the outputs gets it; None drops it
+    pairs: Mapping[int, Pair] = {}  # by position: those with a new target, new codes or a new state
 
 
 def check_length(pair: Pair) -> None:
-    if max(len(pair.source), len(pair.target)) > MAX_SEGMENT_CHARACTERS:
+    if len(pair.source) > MAX_SEGMENT_CHARACTERS or len(pair.target) > MAX_SEGMENT_CHARACTERS:
         limit = f"{MAX_SEGMENT_CHARACTERS:,} characters"
         raise InputError(f"{pair.place}: a segment is longer than the limit of {limit}")
 
@@ -53,15 +84,3 @@ def skip_reason(pair: Pair) -> str | None:
     if not pair.source.strip():
         return NO_SOURCE
     return None if pair.target.strip() else NO_TARGET
-
-
-def sift(candidates: Iterable[Pair]) -> tuple[list[int], list[Pair], list[str]]:
-    """The positions of the real pairs, these pairs, and the reasons why the rest are none."""
-    positions, pairs, skipped = [], [], []
-    for position, pair in enumerate(candidates):
-        if reason := skip_reason(pair):
-            skipped.append(reason)
-        else:
-            positions.append(position)
-            pairs.append(pair)
-    return positions, pairs, skipped

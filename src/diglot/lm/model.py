@@ -54,7 +54,7 @@ class LanguageModel:
     def __init__(self, ngrams: Ngrams) -> None:
         """Not for direct use: see `train`, `load` and `import_arpa`."""
         self._ngrams = ngrams
-        self._tokenize: bool = ngrams.settings["tokenize"]
+        self._rules = ngrams.rules if ngrams.settings["tokenize"] else None
         # No Random Access adds up bounds, which needs a model that adds up its lists.
         self._joins = JOINS if ngrams.index.interpolated else JOINS | {"nra": JOINS["threshold"]}
 
@@ -148,14 +148,14 @@ class LanguageModel:
 
     def split(self, text: str) -> list[str]:
         """The words of a string, as this model splits it."""
-        return list(split_sentence(text, self._tokenize))
+        return list(split_sentence(text, self._rules))
 
     def probability(self, word: str, history: Sentence = ()) -> float:
         """P(word | the sentence so far). "</s>" asks for the sentence's end."""
         word_id = self._ngrams.vocabulary.ids.get(word, UNK)
         if word_id == START:
             return 0.0
-        history_ids = self._ngrams.history_ids(split_sentence(history, self._tokenize))
+        history_ids = self._ngrams.history_ids(split_sentence(history, self._rules))
         ngram = np.array([[*history_ids, word_id]], np.int32)
         return float(ngram_probabilities(self._ngrams.index, ngram)[0])
 
@@ -203,7 +203,7 @@ class LanguageModel:
 
     def score_sentence(self, sentence: Sentence) -> SentenceScore:
         """`score_sentences` for one sentence."""
-        words = list(split_sentence(sentence, self._tokenize))
+        words = list(split_sentence(sentence, self._rules))
         first, stop = words[:1] == [MARKERS[START]], len(words) - (words[-1:] == [MARKERS[END]])
         tokens = np.array([START, *self._ngrams.word_ids(words[first:stop]), END], np.int32)
         return one_sentence_score(self._ngrams.index, tokens)
@@ -229,7 +229,7 @@ class LanguageModel:
     ) -> Iterator[_Result]:
         vocabulary = self._ngrams.vocabulary
         return map_shards(
-            lambda shard: function(encode(vocabulary, intern_shard(shard, self._tokenize))),
+            lambda shard: function(encode(vocabulary, intern_shard(shard, self._rules))),
             read_shards(text),
             threads,
         )
@@ -245,7 +245,7 @@ class LanguageModel:
     ) -> tuple[Callable[..., Answer], Int32s, int, int, int]:
         check_choice("algorithm", algorithm, self._joins)
         first, stop = prefix_range(self._words, prefix)
-        history_ids = self._ngrams.history_ids(split_sentence(history, self._tokenize))
+        history_ids = self._ngrams.history_ids(split_sentence(history, self._rules))
         return self._joins[algorithm], history_ids, first, stop, min(_check_k(k), stop - first)
 
 

@@ -12,9 +12,10 @@ from diglot.core.store import Bundle
 from diglot.core.tokens import Vocabulary
 from diglot.lm.index import Index, lay_out_tables
 from diglot.lm.words import FIRST_WORD, MARKERS, START, UNK
+from diglot.text.word_rules import CURRENT, SETTING, WordRules, stored_rules
 
 KIND = "lm"
-VERSION = 1
+VERSION = 2
 
 _STORED_ARRAYS = ("skips", "words", "alphas", "starts", "backoffs", "peaks")
 
@@ -25,10 +26,17 @@ class Ngrams:
     `settings` holds at least `order`, `smoothing` and `tokenize`.
     """
 
-    def __init__(self, vocabulary: Vocabulary, index: Index, settings: Mapping[str, Any]) -> None:
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        index: Index,
+        settings: Mapping[str, Any],
+        rules: WordRules = CURRENT,
+    ) -> None:
         self.vocabulary = vocabulary
         self.index = freeze(index)
         self.settings = settings
+        self.rules = rules
         self.order: int = settings["order"]
 
     def word_ids(self, words: Sequence[str]) -> list[int]:
@@ -54,7 +62,9 @@ class Ngrams:
         layout = {"patterns": tables["pattern"].tolist(), "sizes": tables["size"].tolist()}
         arrays = {name: getattr(self.index, name) for name in _STORED_ARRAYS}
         arrays |= self.vocabulary.to_arrays("vocabulary")
-        return Bundle(KIND, VERSION, {**self.settings, **layout}, arrays)
+        return Bundle(
+            KIND, VERSION, {**self.settings, **layout, SETTING: self.rules.version}, arrays
+        )
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> "Ngrams":
@@ -69,7 +79,12 @@ class Ngrams:
             interpolated=settings["smoothing"] != "arpa",
             **{name: bundle.arrays[name] for name in _STORED_ARRAYS},
         )
-        return cls(Vocabulary.from_arrays(bundle.arrays, "vocabulary"), index, settings)
+        return cls(
+            Vocabulary.from_arrays(bundle.arrays, "vocabulary"),
+            index,
+            settings,
+            stored_rules(settings),
+        )
 
 
 def freeze(index: Index) -> Index:

@@ -19,7 +19,7 @@ from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
 from diglot.lm.words import END, MARKERS, START, is_marker
-from diglot.text.tokenizer import split_words
+from diglot.text.word_rules import CURRENT, WordRules
 
 WORD_BYTES = 150  # of memory for each distinct word, while a model is built
 
@@ -37,7 +37,7 @@ def name_of(text: Text) -> str:
 def read_whole(text: Text, tokenize: bool, place: Workplace) -> TokenStore:
     """A text to train on, with a notice of whatever in it may be unintended."""
     store, blank_lines = TokenStore(place.stash(0.05)), 0
-    intern = partial(intern_shard, tokenize=tokenize)
+    intern = partial(intern_shard, rules=CURRENT if tokenize else None)
     with progress("Reading"):
         for shard in map_shards(intern, read_shards(text), place.threads):
             store.add(shard)
@@ -92,21 +92,22 @@ def _batches(sentences: Iterable[Any]) -> Iterator[list[Sentence]]:
         yield batch
 
 
-def split_sentence(sentence: Sentence, tokenize: bool) -> Sequence[str]:
+def split_sentence(sentence: Sentence, rules: WordRules | None) -> Sequence[str]:
+    """Without rules, at white space."""
     if isinstance(sentence, str):
-        return split_words(sentence) if tokenize else sentence.split()
+        return rules.split(sentence) if rules else sentence.split()
     return sentence
 
 
-def intern_shard(shard: Shard, tokenize: bool) -> Interned:
+def intern_shard(shard: Shard, rules: WordRules | None) -> Interned:
     """Split and intern. A leading `<s>` and a closing `</s>` are the sentence's own, and go."""
-    if isinstance(shard, str) and not tokenize:
+    if isinstance(shard, str) and not rules:
         text = intern_lines(lines_of(shard))
-    elif not tokenize and all(isinstance(sentence, str) for sentence in shard):
+    elif not rules and all(isinstance(sentence, str) for sentence in shard):
         text = intern_lines(column_of(map(str, shard)))
     else:
         sentences = shard[:-1].split("\n") if isinstance(shard, str) else shard
-        text = _intern_checked([split_sentence(sentence, tokenize) for sentence in sentences])
+        text = _intern_checked([split_sentence(sentence, rules) for sentence in sentences])
     return _without_own_markers(text) if is_marker(text.vocabulary.column).any() else text
 
 

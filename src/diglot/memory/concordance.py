@@ -16,8 +16,10 @@ from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
 from diglot.memory.results import Concordance, Hit, HitGroup, Side
 from diglot.memory.stored_pairs import StoredPairs, StoredSide
-from diglot.text.folding import UNSPACED, fold, plain
-from diglot.text.tokenizer import Token, split_words, tokenize
+from diglot.text.folding import composed
+from diglot.text.scripts import UNSPACED
+from diglot.text.tokenizer import Token
+from diglot.text.word_rules import WordRules
 
 _GAP = -1  # stands for words in between that translate something else
 _SIDES: tuple[Side, Side] = ("source", "target")
@@ -50,8 +52,9 @@ def concordance(
 def _places(
     store: StoredPairs, number: int, side: int, phrase: str
 ) -> Iterator[tuple[tuple[str, ...], _Place]]:
-    own, other = store.sides[side], store.sides[1 - side]
-    hits = _find_letters(own, phrase) if UNSPACED.search(phrase) else _find_words(own, phrase)
+    searched, other = store.sides[side], store.sides[1 - side]
+    find = _find_letters if UNSPACED.search(phrase) else _find_words
+    hits = find(searched, phrase, store.rules)
     positions, ids, bounds = (a.tolist() for a in _linked(hits, store.links, side, other.sentences))
     words = [*other.words.words, ""]  # so that _GAP finds a word too
     for (pair, first, stop), (a, b) in zip(hits.tolist(), pairwise(bounds), strict=True):
@@ -59,14 +62,14 @@ def _places(
         yield key, _Place(number, pair, first, stop, positions[a:b])
 
 
-def _find_words(own: StoredSide, phrase: str) -> Int64s:
+def _find_words(searched: StoredSide, phrase: str, rules: WordRules) -> Int64s:
     """Rows of (pair, first token, stop), from the places of the phrase's rarest word."""
-    forms = [_forms(own, fold(word)) for word in split_words(phrase)]
-    (ids, offsets), (places, bounds) = own.sentences, own.places
+    forms = [_forms(searched, rules.fold(word), rules) for word in rules.split(phrase)]
+    (ids, offsets), (places, bounds) = searched.sentences, searched.places
     rarest = min(range(len(forms)), key=lambda n: sum(bounds[w + 1] - bounds[w] for w in forms[n]))
     runs = [places[bounds[word] : bounds[word + 1]] for word in forms[rarest]]
     found = np.sort(np.concatenate([np.zeros(0, np.int64), *runs]))
-    pairs, starts = own.owners[found], found - rarest
+    pairs, starts = searched.owners[found], found - rarest
     fits = (starts >= offsets[pairs]) & (starts + len(forms) <= offsets[pairs + 1])
     pairs, starts = pairs[fits], starts[fits]
     for distance, words in enumerate(forms):
@@ -76,22 +79,21 @@ def _find_words(own: StoredSide, phrase: str) -> Int64s:
     return np.column_stack([pairs, firsts, firsts + len(forms)])
 
 
-def _forms(own: StoredSide, word: str) -> list[int]:
-    """The word's id, and those that it has with "_" as the mark of an access key."""
-    marked = (f"{word[:at]}_{word[at:]}" for at in range(len(word) if word.isalpha() else 0))
-    return [own.words.ids[form] for form in (word, *marked) if form in own.words.ids]
+def _forms(searched: StoredSide, word: str, rules: WordRules) -> list[int]:
+    ids = searched.words.ids
+    return [ids[form] for form in (word, *rules.marked_forms(word)) if form in ids]
 
 
-def _find_letters(own: StoredSide, phrase: str) -> Int64s:
+def _find_letters(searched: StoredSide, phrase: str, rules: WordRules) -> Int64s:
     """Without spaces, a phrase alone may break into other words than it does in a sentence."""
-    chunks = phrase.split()
+    chunks = composed(phrase).split()
     pattern = re.compile(r"\s*".join(map(re.escape, chunks)), re.IGNORECASE)
-    has_it = pc.match_substring(own.texts, max(chunks, key=len), ignore_case=True)
+    has_it = pc.match_substring(searched.texts, max(chunks, key=len), ignore_case=True)
     hits = []
     for pair in numbers_of(pc.indices_nonzero(has_it)).tolist():
-        text = own.texts[pair].as_py()
-        is_indexed = own.sentences.offsets[pair] < own.sentences.offsets[pair + 1]
-        tokens = tokenize(text) if is_indexed else []
+        text = searched.texts[pair].as_py()
+        is_indexed = searched.sentences.offsets[pair] < searched.sentences.offsets[pair + 1]
+        tokens = rules.tokenize(text) if is_indexed else []
         for found in pattern.finditer(text):
             start, end = found.span()
             if inside := [n for n, t in enumerate(tokens) if t.start < end and t.end > start]:
@@ -142,6 +144,7 @@ def _group(
 ) -> HitGroup:
     hits: dict[tuple[str, str], Hit] = {}
     names: Counter[str] = Counter()
+    rules = stores[0].rules
     for number, place in enumerate(places):
         if number >= _NAMING_HITS:
             if len(hits) >= examples:
@@ -150,18 +153,18 @@ def _group(
                 continue
         pair = stores[place.store].pair(place.pair)
         texts = (pair.target, pair.source) if side else (pair.source, pair.target)
-        own, other = map(tokenize, texts)
+        own, other = map(rules.tokenize, texts)
         found = own[place.first].start, own[place.stop - 1].end
         ends = place.positions
         linked = (other[ends[0]].start, other[ends[-1]].end) if ends else None
         spans = (linked, found) if side else (found, linked)
         hits.setdefault(texts, Hit(pair, bool(place.store), *spans))
         if number < _NAMING_HITS:
-            names[_quote(texts[1], other, place.positions)] += 1
+            names[rules.plain(_quote(texts[1], other, place.positions))] += 1
     name = max(names, key=lambda name: ("_" not in name, names[name]))
     return HitGroup(_SIDES[side], name, len(places), list(hits.values())[:examples])
 
 
 def _quote(text: str, tokens: list[Token], positions: list[int]) -> str:
     runs = [list(run) for is_gap, run in groupby(positions, _GAP.__eq__) if not is_gap]
-    return " … ".join(plain(text[tokens[run[0]].start : tokens[run[-1]].end]) for run in runs)
+    return " … ".join(text[tokens[run[0]].start : tokens[run[-1]].end] for run in runs)

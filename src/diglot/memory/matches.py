@@ -11,13 +11,16 @@ from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.tokens import UNKNOWN, Sentences
 from diglot.lm.index import int64
 from diglot.lm.search.heap import drain, offer, worst_score
-from diglot.memory.results import Match, Span
+from diglot.memory.results import Match
 from diglot.memory.stored_pairs import StoredPairs
-from diglot.text.folding import fold
-from diglot.text.tokenizer import Token, tokenize
+from diglot.text.folding import composed
+from diglot.text.messages.message import Span
+from diglot.text.tokenizer import Token
 
 _ALMOST = 0.99  # the same words, in another case or with other spaces
-_COPY_BONUS = 1e-15  # breaks ties, and is below any difference of two similarities
+_TIE_BREAK = (
+    1e-15  # for each step of precedence; all steps are below any difference of similarities
+)
 
 
 class Close(NamedTuple):
@@ -30,25 +33,26 @@ class Close(NamedTuple):
 def closest(stores: Sequence[StoredPairs], words: list[str], k: int, least: float) -> list[Close]:
     """The k closest distinct pairs that share a word with the query.
 
-    Ties go to the later store, then to the pair with more copies, then to the earlier pair.
+    Ties go to the later store, then by `precedence`, then to the earlier pair.
     """
     found = []
     for confirmed, store in reversed(list(enumerate(stores))):
-        own = store.sides[0]
-        query = np.array([own.words.ids.get(word, UNKNOWN) for word in words], np.int32)
-        shared = _count_shared(np.sort(query), own.places, own.owners, len(store))
+        held = store.sides[0]
+        query = np.array([held.words.ids.get(word, UNKNOWN) for word in words], np.int32)
+        shared = _count_shared(np.sort(query), held.places, held.owners, len(store))
         # Among confirmed pairs the newest counts, however often an older one was confirmed.
-        bonus = 0.0 if confirmed else _COPY_BONUS
-        ranked = _rank(query, own.sentences, shared, store.copies, bonus, k, least)
+        bonus = 0.0 if confirmed else _TIE_BREAK
+        ranked = _rank(query, held.sentences, shared, store.precedence, bonus, k, least)
         for number, score in ranked:
-            similarity = round(score - bonus * int(store.copies[number]), 12)
+            similarity = round(score - bonus * int(store.precedence[number]), 12)
             found.append(Close(similarity, bool(confirmed), store, number))
     return sorted(found, key=lambda close: -close.similarity)[:k]
 
 
 def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: float) -> list[Match]:
-    tokens = tokenize(source)
-    words = [fold(token.text) for token in tokens]
+    rules = stores[0].rules
+    tokens = rules.tokenize(source)
+    words = [rules.fold(token.text) for token in tokens]
     wanted = k
     # The very same text may be anywhere among the pairs with the same words.
     while len(found := closest(stores, words, wanted, least)) == wanted:
@@ -58,7 +62,8 @@ def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: floa
     ranked: dict[tuple[str, str], tuple[float, Close, int]] = {}
     for close in found:
         pair = close.store.pair(close.number)
-        similarity = 1.0 if pair.source == source else min(close.similarity, _ALMOST)
+        is_same = composed(pair.source) == composed(source)
+        similarity = 1.0 if is_same else min(close.similarity, _ALMOST)
         _, first, copies = ranked.get((pair.source, pair.target), (0, close, 0))
         copies += int(close.store.copies[close.number])
         ranked[pair.source, pair.target] = similarity, first, copies
@@ -68,8 +73,9 @@ def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: floa
 
 def _marked(query: list[Token], similarity: float, close: Close, copies: int) -> Match:
     pair = close.store.pair(close.number)
+    tokenize = close.store.rules.tokenize
     source = tokenize(pair.source)
-    ours, theirs = ([token.text for token in tokens] for tokens in (query, source))
+    ours, theirs = ([composed(token.text) for token in tokens] for tokens in (query, source))
     added: set[int] = set()
     dropped: set[int] = set()
     for kind, a, b, c, d in SequenceMatcher(None, ours, theirs, autojunk=False).get_opcodes():
@@ -117,7 +123,7 @@ def _rank(
     query: Int32s,
     sentences: Sentences,
     shared: Int32s,
-    copies: Int32s,
+    precedence: Int32s,
     bonus: float,
     k: int,
     least: float,
@@ -126,14 +132,14 @@ def _rank(
     best, row = np.empty((k, 2), np.int64), np.empty(len(query) + 1, np.int64)
     kept, bar = int64(0), least
     for pair in range(len(shared)):
-        if shared[pair] < max(bar * len(query) - 1e-6, 1) or not copies[pair]:
+        if shared[pair] < max(bar * len(query) - 1e-6, 1) or not precedence[pair]:
             continue
         start, stop = sentences.offsets[pair], sentences.offsets[pair + 1]
         longer = max(stop - start, len(query))
-        if shared[pair] / longer + bonus * copies[pair] >= bar:
+        if shared[pair] / longer + bonus * precedence[pair] >= bar:
             similarity = (longer - _distance(query, sentences.ids, start, stop, row)) / longer
             if similarity >= least:
-                kept = offer(best, kept, similarity + bonus * copies[pair], pair)
+                kept = offer(best, kept, similarity + bonus * precedence[pair], pair)
                 bar = worst_score(best) if kept == k else least
     return drain(best, kept)
 

@@ -2,32 +2,32 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from threading import Lock
 from typing import Self
 
 from diglot.align import storage as aligner_storage
 from diglot.align.aligner import Aligner
-from diglot.align.bitext import read_bitext
+from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.links.arrays import join_links
 from diglot.align.model import AlignmentModel, Decoding, Training
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.files import PathLike
+from diglot.core.journal import Journal
 from diglot.core.progress import log
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import Bundle, load_bundle, save_bundle
-from diglot.corpus.pairs import Batch, Pair
+from diglot.corpus.pairs import Batch, Languages, Pair
 from diglot.corpus.reading import Pairs
 from diglot.lm.ngrams import Ngrams
-from diglot.memory.completion.completer import Completer
+from diglot.memory.completion.completer import Completer, NewWords
 from diglot.memory.completion.evidence import SourceReader
-from diglot.memory.completion.glossary import count_links
 from diglot.memory.completion.predictor import Predictor, train_predictor, train_target_ngrams
 from diglot.memory.completion.spelling import Habits
 from diglot.memory.concordance import concordance
-from diglot.memory.confirmed import ConfirmedPairs
-from diglot.memory.journal import Journal
+from diglot.memory.confirmed import ConfirmedIndex, open_journal
 from diglot.memory.matches import find_matches
 from diglot.memory.results import (
     Concordance,
@@ -40,7 +40,7 @@ from diglot.memory.results import (
 from diglot.memory.stored_pairs import StoredPairs
 
 KIND = "translation"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 
 _TOKEN_BYTES, _PAIR_BYTES = 120, 200  # of memory, at the peak of training
 _PREDICTOR_BYTES = 180_000_000  # for the sample that completion is fitted on
@@ -56,19 +56,26 @@ class TranslationModel:
     """
 
     def __init__(
-        self, alignment: AlignmentModel, store: StoredPairs, cased: Ngrams, predictor: Predictor
+        self,
+        alignment: AlignmentModel,
+        store: StoredPairs,
+        cased: Ngrams,
+        predictor: Predictor,
+        languages: Languages,
     ) -> None:
         """Not for direct use: see `train` and `load`."""
         self._alignment = alignment
         self._aligner = Aligner(alignment)
         self._store = store
         self._ngrams = cased
+        self._languages = languages
         self._predictor = predictor
         self._habits = Habits(cased, store)
-        self._indexer = ConfirmedPairs(self._aligner)
         self._lock = Lock()
-        self._journal: Journal | None = None
-        self._confirmed: list[Pair] = []
+        self._path: PathLike | None = None
+        self._journal: Journal[Pair] | None = None
+        self._confirmed: list[Pair] = []  # the journal's own list, once there is one
+        self._index: ConfirmedIndex | None = None
         self._completer: Completer | None = None
 
     @classmethod
@@ -99,11 +106,12 @@ class TranslationModel:
             alignment = training.run(bitext)
             links = join_links([part.links for part in alignment.decode(bitext, Decoding())])
             source, target = (side.whole() for side in bitext.sides)
-            store = StoredPairs.build(bitext.batches(), (source, target), links)
+            store = StoredPairs.build(bitext.batches(), (source, target), links, bitext.rules)
+            languages = _commonest_languages(bitext)
             cased = train_target_ngrams(target, place)
             predictor = train_predictor(store, target, Aligner(alignment), place)
         log.info(f"Learned from {bitext.summary()}.")
-        return cls(alignment, store, cased, predictor)
+        return cls(alignment, store, cased, predictor, languages)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -111,14 +119,16 @@ class TranslationModel:
         bundle = load_bundle(path, KIND, FORMAT_VERSION)
         if len(bundle.parts) != 3:
             raise ModelError(f"{path} lacks parts of a translation model; train it again")
-        alignment, cased, predictor = bundle.parts
+        aligner, cased, predictor = bundle.parts
+        alignment = aligner_storage.from_bundle(aligner)
         model = cls(
-            aligner_storage.from_bundle(alignment),
-            StoredPairs.from_arrays(bundle.arrays, bundle.settings["files"]),
+            alignment,
+            StoredPairs.from_arrays(bundle.arrays, bundle.settings["files"], alignment.rules),
             Ngrams.from_bundle(cased),
             Predictor.from_bundle(predictor),
+            Languages(*bundle.settings.get("languages", ())),
         )
-        model._journal = Journal(path)
+        model._path, model._journal = Path(path).resolve(), open_journal(path)
         return model
 
     def save(self, path: PathLike) -> None:
@@ -128,25 +138,35 @@ class TranslationModel:
             self._ngrams.to_bundle(),  # the first language model, so the one that users open
             self._predictor.to_bundle(),
         )
-        settings = {"files": self._store.files}
+        settings = {"files": self._store.files, "languages": self._languages}
         save_bundle(Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts), path)
         with self._lock:
             self._catch_up()
-            journal = Journal(path)
+            journal = open_journal(path)
             if self._confirmed:
                 journal.refresh()
-            held = Counter((pair.source, pair.target) for pair in journal.pairs)
+            held = Counter((pair.source, pair.target) for pair in journal.items)
             for pair in self._confirmed:
                 held[pair.source, pair.target] -= 1
                 if held[pair.source, pair.target] < 0:
-                    journal.append(pair.source, pair.target)
-            self._journal = journal
+                    journal.append({"source": pair.source, "target": pair.target})
+            self._path, self._journal = Path(path).resolve(), journal
             self._catch_up()
 
     @property
     def aligner(self) -> Aligner:
         """Aligns raw text, and holds the lexicon."""
         return self._aligner
+
+    @property
+    def source_lang(self) -> str | None:
+        """The commonest source language of its pairs, if they had one. Format 1 has none."""
+        return self._languages[0]
+
+    @property
+    def target_lang(self) -> str | None:
+        """The commonest target language of its pairs, if they had one. Format 1 has none."""
+        return self._languages[1]
 
     @property
     def spaced(self) -> bool:
@@ -161,7 +181,10 @@ class TranslationModel:
             return list(self._confirmed)
 
     def pairs(self) -> Iterator[Pair]:
-        """The pairs that the model was trained on, in order, without contexts and inline codes."""
+        """The pairs that the model was trained on, in order, with all their fields.
+
+        A model of format 1 has only their text and their place.
+        """
         return map(self._store.pair, range(len(self._store)))
 
     def complete(self, source: str, typed: str = "", k: int = 3) -> list[Suggestion]:
@@ -180,7 +203,10 @@ class TranslationModel:
         return self._current().of_source(source).continuation(typed, confidence)
 
     def matches(self, source: str, k: int = 3, *, min_similarity: float = 0.5) -> list[Match]:
-        """The k distinct pairs whose source is closest, by edit distance over words."""
+        """The k distinct pairs whose source is closest, by edit distance over words.
+
+        Of equally close ones, the confirmed come first, then the newest, then the commonest.
+        """
         check_text("source", source)
         _check_share("least similarity", min_similarity)
         stores = self._current().reader.stores
@@ -208,10 +234,10 @@ class TranslationModel:
                 raise InputError(f"the {name} is blank")
         with self._lock:
             if self._journal:
-                self._journal.append(source, target)
-                self._catch_up()
+                self._journal.append({"source": source, "target": target})
             else:
-                self._adopt([*self._confirmed, Pair(source, target, line=len(self._confirmed) + 1)])
+                self._confirmed.append(Pair(source, target, line=len(self._confirmed) + 1))
+            self._catch_up()
 
     def _training_copies(self, batches: Iterable[Batch]) -> Int64s:
         """How often each pair occurred in the training text, letter for letter."""
@@ -224,23 +250,36 @@ class TranslationModel:
         with self._lock:
             self._catch_up()
             if self._completer is None:
-                stores, glossaries = [self._store], [self._predictor.glossary]
-                if self._confirmed:
-                    stores.append(self._indexer.indexed(self._confirmed))
-                    glossaries.append(count_links(stores[1]))
-                reader = SourceReader(stores, glossaries)
-                self._completer = Completer(self._predictor, self._habits, reader)
+                self._completer = self._new_completer()
             return self._completer
+
+    def _new_completer(self) -> Completer:
+        known = self._predictor.ngrams.vocabulary.ids
+        self._index = index = self._index or ConfirmedIndex(self._aligner, self._store.rules, known)
+        if added := self._confirmed[index.count :]:
+            index.add(added)
+        stores = [self._store, *(one.store for one in index.indexed)]
+        counts = [self._predictor.glossary, *(one.counts for one in index.indexed)]
+        new_words = NewWords(index.new_words, index.sorted_new_words)
+        return Completer(self._predictor, self._habits, SourceReader(stores, counts), new_words)
 
     def _catch_up(self) -> None:
         if self._journal:
             if self._journal.is_stale():
+                self._completer = None  # first, so that no other thread takes it for current
                 self._journal.refresh()
-            if self._journal.pairs != self._confirmed:
-                self._adopt(self._journal.pairs)
+            if self._journal.items is not self._confirmed:
+                self._confirmed, self._index = self._journal.items, None
+        if not self._index or self._index.count != len(self._confirmed):
+            self._completer = None
 
-    def _adopt(self, confirmed: list[Pair]) -> None:
-        self._confirmed, self._completer = confirmed, None
+
+def _commonest_languages(bitext: Bitext) -> Languages:
+    tags: list[Counter[str]] = [Counter(), Counter()]
+    for batch in bitext.batches():
+        for counter, name in zip(tags, ("source_lang", "target_lang"), strict=True):
+            counter.update(filter(None, batch.column(name)))
+    return Languages(*(counter.most_common(1)[0][0] if counter else None for counter in tags))
 
 
 def _check_share(name: str, share: float) -> None:

@@ -5,6 +5,7 @@ from operator import index as as_integer
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from diglot.core.errors import InputError
+from diglot.text.messages.message import Span
 
 if TYPE_CHECKING:
     from diglot.corpus.pairs import Pair
@@ -12,7 +13,6 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 10_000
 MAX_K = 1000
 
-Span: TypeAlias = tuple[int, int]
 Side: TypeAlias = Literal["source", "target"]
 SearchSide: TypeAlias = Literal["source", "target", "both"]
 

@@ -18,7 +18,8 @@ from diglot.core.hashes import occurrences, text_hashes
 from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Interned, Sentences, Vocabulary
 from diglot.corpus.pairs import Batch, Pair
-from diglot.text.folding import fold
+from diglot.memory.details import Details
+from diglot.text.word_rules import WordRules
 
 SIDES = ("source", "target")
 
@@ -51,7 +52,7 @@ class StoredSide:
 
 @dataclass(frozen=True)
 class StoredPairs:
-    """`copies` has the number of equal pairs at the first of them, and 0 at the others."""
+    """`copies` has the number of equal pairs at the newest of them, and 0 at the others."""
 
     sides: tuple[StoredSide, StoredSide]
     links: Links
@@ -59,30 +60,50 @@ class StoredPairs:
     files: Sequence[str | None]
     origins: Int64s  # [pairs, 2]: the number of the file, and the line or 0
     units: Column
+    details: Details
+    rules: WordRules
 
     @classmethod
-    def build(cls, batches: Iterable[Batch], tokens: Sequence[Interned], links: Links) -> Self:
+    def build(
+        cls, batches: Iterable[Batch], tokens: Sequence[Interned], links: Links, rules: WordRules
+    ) -> Self:
+        batches = list(batches)
         files: dict[str | None, int] = {}
         columns, origins = [], []
         for batch in batches:
-            units = column_of([unit or "" for unit in batch.units or [""] * len(batch.lines)])
+            units = column_of([unit or "" for unit in batch.column("unit")])
             columns.append((batch.source, batch.target, units))
             lines = np.array([line or 0 for line in batch.lines], np.int64)
             file = files.setdefault(batch.file, len(files))
             origins.append(np.column_stack([np.full_like(lines, file), lines]))
         *texts, units = map(pa.concat_arrays, zip(*columns, strict=True))
-        source, target = map(_folded_side, texts, tokens)
-        frozen, copies = Links(*_frozen(*links)), _count_copies(texts)
-        return cls((source, target), frozen, copies, list(files), np.concatenate(origins), units)
+        source, target = (_folded_side(*side, rules) for side in zip(texts, tokens, strict=True))
+        details, places = Details.build(batches), np.concatenate(origins)
+        frozen, copies = Links(*_frozen(*links)), _count_copies(texts, details)
+        return cls((source, target), frozen, copies, list(files), places, units, details, rules)
+
+    @cached_property
+    def precedence(self) -> Int32s:
+        """Which of equally close pairs comes first: the newest, and then the commonest.
+
+        It is 0 for the copies that another pair stands for.
+        """
+        keys = self.details.date_ranks.astype(np.int64) << 32 | self.copies
+        ranks = np.unique(keys, return_inverse=True)[1] + 1
+        return _frozen((ranks * (self.copies > 0)).astype(np.int32))[0]
 
     def __len__(self) -> int:
         return len(self.copies)
 
     def pair(self, number: int) -> Pair:
-        source, target = (own.texts[number].as_py() for own in self.sides)
+        source, target = (held.texts[number].as_py() for held in self.sides)
         file, line = self.origins[number].tolist()
         unit = self.units[number].as_py()
-        return Pair(source, target, self.files[file], line or None, unit or None)
+        place = self.files[file], line or None, unit or None
+        return Pair(source, target, *place, **self.details.of_pair(number))
+
+    def text(self, side: int, number: int) -> str:
+        return str(self.sides[side].texts[number].as_py())
 
     def select(self, chosen: Int64s) -> Self:
         """The pairs with these numbers. Words keep their ids."""
@@ -93,9 +114,12 @@ class StoredPairs:
             for h in self.sides
         )
         links = Links(*_frozen(*_runs(*self.links, chosen)))
-        copies = _count_copies([source.texts, target.texts])
+        details = self.details.select(chosen)
+        copies = _count_copies([source.texts, target.texts], details)
         origins, units = self.origins[chosen], take(self.units, chosen)
-        return type(self)((source, target), links, copies, self.files, origins, units)
+        return type(self)(
+            (source, target), links, copies, self.files, origins, units, details, self.rules
+        )
 
     def copies_of(self, batches: Iterable[Batch]) -> Int64s:
         """How often the store holds each of these pairs, letter for letter."""
@@ -104,25 +128,27 @@ class StoredPairs:
 
     @cached_property
     def _sorted_hashes(self) -> Array:
-        return np.sort(text_hashes(*(own.texts for own in self.sides)))
+        return np.sort(text_hashes(*(held.texts for held in self.sides)))
 
     def to_arrays(self) -> dict[str, Array]:
         arrays: dict[str, Array] = {"copies": self.copies, "origins": self.origins}
         arrays |= {"links": self.links.keys, "links_offsets": self.links.offsets}
         arrays["units"], arrays["units_offsets"] = column_bytes(self.units)
-        for side, own in zip(SIDES, self.sides, strict=True):
-            arrays |= own.words.to_arrays(f"{side}_words")
+        for side, held in zip(SIDES, self.sides, strict=True):
+            arrays |= held.words.to_arrays(f"{side}_words")
             runs: list[tuple[Array, Array]] = [
-                column_bytes(own.texts),
-                own.sentences,
-                own.places,
+                column_bytes(held.texts),
+                held.sentences,
+                held.places,
             ]
             for name, (values, offsets) in zip(("texts", "tokens", "places"), runs, strict=True):
                 arrays |= {f"{side}_{name}": values, f"{side}_{name}_offsets": offsets}
-        return arrays
+        return arrays | self.details.to_arrays()
 
     @classmethod
-    def from_arrays(cls, arrays: Mapping[str, Array], files: Sequence[str | None]) -> Self:
+    def from_arrays(
+        cls, arrays: Mapping[str, Array], files: Sequence[str | None], rules: WordRules
+    ) -> Self:
         def runs(name: str) -> tuple[Array, Int64s]:
             return arrays[name], arrays[f"{name}_offsets"]
 
@@ -136,23 +162,26 @@ class StoredPairs:
             for side in SIDES
         )
         links, units = Links(*runs("links")), column_from_bytes(*runs("units"))
-        return cls((source, target), links, arrays["copies"], files, arrays["origins"], units)
+        copies, origins = arrays["copies"], arrays["origins"]
+        details = Details.from_arrays(arrays, len(copies))
+        return cls((source, target), links, copies, files, origins, units, details, rules)
 
 
-def _folded_side(texts: Column, tokens: Interned) -> StoredSide:
-    folded = column_of([fold(word) for word in tokens.vocabulary.words]).dictionary_encode()
+def _folded_side(texts: Column, tokens: Interned, rules: WordRules) -> StoredSide:
+    folded = column_of(list(map(rules.fold, tokens.vocabulary.words))).dictionary_encode()
     ids = numbers_of(folded.indices)[tokens.sentences.ids]
     return StoredSide.build(
         texts, Vocabulary(folded.dictionary), tokens.sentences._replace(ids=ids)
     )
 
 
-def _count_copies(texts: Sequence[Column]) -> Int32s:
+def _count_copies(texts: Sequence[Column], details: Details) -> Int32s:
     sources, targets = (numbers_of(column.dictionary_encode().indices) for column in texts)
     keys = sources.astype(np.int64) << 32 | targets
-    _, firsts, counts = np.unique(keys, return_index=True, return_counts=True)
+    order = np.argsort(-details.date_ranks, kind="stable")
+    _, firsts, counts = np.unique(keys[order], return_index=True, return_counts=True)
     copies = np.zeros(len(keys), np.int32)
-    copies[firsts] = counts
+    copies[order[firsts]] = counts
     return _frozen(copies)[0]
 
 

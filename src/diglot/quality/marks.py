@@ -4,7 +4,9 @@ import re
 import unicodedata
 from itertools import groupby
 
-from diglot.text.tokenizer import PLACEHOLDER, split_words
+from diglot.text.folding import fold
+from diglot.text.messages.parser import parse_message
+from diglot.text.tokenizer import split_words
 
 _LONGEST_NAME = 4  # in words; a longer run of capitals is a heading
 _MIN_WORDS_WITHOUT_NAMES = 3  # "Window in Berlin" and "Fenster in Berlin" share their only one
@@ -46,8 +48,9 @@ def _has_letters(text: str) -> bool:
 
 
 def _tokens(text: str) -> list[str]:
-    text = PLACEHOLDER.sub(" ", unicodedata.normalize("NFKC", text).replace("’", "'"))
-    return split_words(_CODE.sub(" ", text))
+    message = parse_message(unicodedata.normalize("NFKC", text).replace("’", "'"))
+    prose = " ".join(message.text[start:end] for start, end in message.prose)
+    return split_words(_CODE.sub(" ", prose))
 
 
 def _is_word(token: str) -> bool:
@@ -55,7 +58,7 @@ def _is_word(token: str) -> bool:
 
 
 def _words(tokens: list[str]) -> list[str]:
-    return [token.casefold() for token in tokens if _is_word(token)]
+    return [fold(token) for token in tokens if _is_word(token)]
 
 
 def _ordinary_words(tokens: list[str]) -> list[str]:

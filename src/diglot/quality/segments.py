@@ -16,7 +16,8 @@ import xxhash
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
-from diglot.corpus.tables import read_table
+from diglot.corpus.tables.delimited import read_table
+from diglot.text.languages import primary_language
 
 Data: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]]
 """A table's path, several paths, or rows in memory with the same column names."""
@@ -105,7 +106,7 @@ def read_labelled(data: Data, *, reference: bool, spread: bool = False) -> Label
 
 def language_code(tag: str) -> str:
     """The language alone: "pt" for "PT_br"."""
-    return re.split(r"[\W_]", tag.strip().casefold())[0]
+    return primary_language(tag)
 
 
 def language_pair(name: object) -> str:

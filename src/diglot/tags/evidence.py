@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from diglot.align.bitext import Bitext
-from diglot.align.em.grids import Grids, word_cells
 from diglot.align.encoder.similarity import Guidance
+from diglot.align.grids import Grids, word_cells
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, ways_of
 from diglot.core.arrays import Float32s
@@ -69,7 +69,9 @@ def _posteriors(
     source, target = (
         TokenStore.of([intern_tokens([pair.words(side) for pair in pairs])]) for side in (0, 1)
     )
-    bitext = guidance.for_all(Bitext((source, target), "the corpus", tokenized=True, place=place))
+    bitext = guidance.for_all(
+        Bitext((source, target), "the corpus", tokenized=True, place=place, rules=model.rules)
+    )
     scorer = Scorer(model, bitext)
     ways = ways_of(model.direction)[: 1 if model.method == "merge" else 2]
     for number, shard in enumerate(bitext.shards()):

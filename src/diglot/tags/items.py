@@ -1,38 +1,20 @@
 """One side of a pair as a row of words and marks. A mark is a tag, a placeholder or a code."""
 
-import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
 
 from diglot.core.arrays import Array, Bools
-from diglot.corpus.pairs import Code, CodeKind, Codes
-from diglot.text.tokenizer import PLACEHOLDER, find_placeholders, tokenize
+from diglot.text.codes import Code, CodeKind, Codes
+from diglot.text.messages.message import Argument, Message, Part
+from diglot.text.messages.parser import parse_message, tag_in_code
+from diglot.text.messages.xml_tags import VOID_ELEMENTS
+from diglot.text.tokenizer import prose_tokens
 
-# Thai, Lao, Tibetan, Burmese, Khmer, and Chinese and Japanese with their punctuation.
-UNSPACED = "\u0e00-\u109f\u1780-\u17ff\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"
-
-# Wider than the tokeniser's pattern, since a tag that is taken for text would be lost.
-_MARK = re.compile(
-    rf"""
-      \$[A-Za-z_][^\W{UNSPACED}\uac00-\ud7af]{{0,80}}+\$?  # a particle may follow with no space
-    | {PLACEHOLDER.pattern}
-    | (?<!%)</?[^\W\d][\w:.-]*+ (?:\s(?:"[^"<]*+"|[^<>])*+)? /?>
-    | <!--[^<>]*+>
-    """,
-    re.VERBOSE,
-)
-_TAG_NAME = re.compile(r"</?([\w:.-]*)")
-_UNNUMBERED = re.compile(r"%(?![\d]+\$|\d+$|\(|[A-Z]\w\w|m$).+|\{(?:[!:].*)?\}")
-_VOID_ELEMENTS = {"br", "hr", "img", "input", "wbr"}
-_ELEMENTS = _VOID_ELEMENTS | set(
-    "a b big code div em font h1 h2 h3 h4 h5 h6 i kbd li ol p s small span strong sub sup td th tr "
-    "tt u ul".split()
-)
 _SAME_SIGNS = str.maketrans("。、" + "'`‘’‚“”„«»‹›「」『』", ".," + '"' * 16)
 
 
@@ -40,7 +22,11 @@ class Item(NamedTuple):
     kind: CodeKind | Literal["word", "edge"]
     text: str = ""  # empty for a code
     before: str = ""  # the white space before it
-    code: Code | None = None
+    part: Part | None = None
+
+    @property
+    def code(self) -> Code | None:
+        return self.part.code if self.part else None
 
     @property
     def markup(self) -> str:
@@ -51,19 +37,35 @@ class Item(NamedTuple):
         return self.kind not in ("word", "edge")
 
     @property
-    def tag_name(self) -> str:
-        found = _TAG_NAME.match(self.markup)
-        return found[1].lower() if found else ""
+    def link(self) -> str:
+        """What an opening shares with its closing."""
+        return self.part.name if self.part else ""
 
     @property
-    def link(self) -> Hashable:
-        """What an opening shares with its closing."""
-        return self.code.id if self.code else self.tag_name
+    def is_variable(self) -> bool:
+        return self.part is not None and self.part.kind == "variable"
+
+    @property
+    def arguments(self) -> tuple[Argument, ...]:
+        """Those of a placeholder, or of one that a code stands for."""
+        if self.code and self.kind == "alone":
+            return tuple(parse_message(self.code.native).arguments)
+        return self.part.arguments if self.part and self.part.kind == "placeholder" else ()
 
     @property
     def is_unnumbered(self) -> bool:
         """Whether only its order tells which value it stands for, as with `%s` and `{}`."""
-        return self.kind == "alone" and bool(_UNNUMBERED.fullmatch(self.markup))
+        return any(argument.is_by_order for argument in self.arguments)
+
+    @property
+    def is_visible(self) -> bool:
+        """A word, or what stands for one. A code may, as `<var/>` does, but no line break."""
+        if not self.is_mark or not self.part:
+            return not self.is_mark
+        if self.code and self.kind == "alone":
+            tag = tag_in_code(self.code)
+            return not (tag.name in VOID_ELEMENTS if tag else self.code.native.isspace())
+        return self.part.kind in ("placeholder", "variable")
 
 
 class Gaps(NamedTuple):
@@ -86,22 +88,9 @@ class ItemRow:
     def __len__(self) -> int:
         return len(self.items)
 
-    def is_variable(self, index: int) -> bool:
-        """Whether this is no tag but a word in brackets, as in "--output <file>"."""
-        item = self.items[index]
-        is_bare = item.kind == "open" and not item.code and "=" not in item.text
-        is_named = is_bare and item.tag_name not in _ELEMENTS and not item.tag_name.isdigit()
-        return is_named and index not in self.paired
-
     @cached_property
     def visible(self) -> list[bool]:
-        """Which items are words, or stand for words."""
-        return [
-            not item.is_mark
-            or self.is_variable(index)
-            or (item.kind == "alone" and bool(item.code or item.text) and not _is_layout(item))
-            for index, item in enumerate(self.items)
-        ]
+        return [item.is_visible for item in self.items]
 
     @cached_property
     def gaps(self) -> Gaps:
@@ -115,11 +104,6 @@ class ItemRow:
         return Gaps(left, right, spaced, hollow)
 
 
-def _is_layout(item: Item) -> bool:
-    """A code's tag may well stand for a word, as `<var/>` does. A line break never does."""
-    return item.tag_name in _VOID_ELEMENTS if item.code else item.text.startswith("<")
-
-
 def _sign(item: Item) -> str:
     if item.kind == "edge":
         return ""
@@ -128,43 +112,34 @@ def _sign(item: Item) -> str:
     return unicodedata.normalize("NFKC", item.text.translate(_SAME_SIGNS))[0]
 
 
-def marks_in(text: str) -> list[re.Match[str]]:
-    """Entities and `%%` are only ways to spell a character."""
-    return [
-        mark for mark in find_placeholders(text, _MARK) if mark[0][0] != "&" and mark[0] != "%%"
-    ]
+def is_mark(part: Part) -> bool:
+    """An escape only spells a character, and each language has its own parts of a date."""
+    return part.kind not in ("escape", "choice") and part.family != "strftime"
 
 
-def read_row(text: str, codes: Codes = ()) -> ItemRow:
-    items = [Item("edge")]
-    done = 0
-    for start, end, kind, code in _places(text, codes):
-        items.append(Item(kind, text[start:end], text[done:start], code))
-        done = end
+def mark_key(part: Part) -> Hashable:
+    """Equal for the marks that stand for each other in a translation."""
+    if part.kind == "placeholder":
+        return tuple(argument.key for argument in part.arguments)
+    if part.code:
+        return part.kind, part.code.native or part.name
+    return part.kind, "" if part.kind == "variable" else part.name
+
+
+def read_row(message: Message) -> ItemRow:
+    text, items, done = message.text, [Item("edge")], 0
+    for (start, end), part in zip(message.prose, (*message.parts, None), strict=True):
+        for word, first, last in prose_tokens(text, start, end):
+            items.append(Item("word", word, text[done:first]))
+            done = last
+        if part:
+            written, before, done = text[part.start : part.end], text[done : part.start], part.end
+            if not is_mark(part):
+                items.append(Item("word" if written else "alone", written, before))
+            else:
+                kind = part.kind if part.kind in ("open", "close") else "alone"
+                items.append(Item(kind, written, before, part))
     return _nested([*items, Item("edge", "", text[done:])])
-
-
-def _places(
-    text: str, codes: Codes
-) -> Iterator[tuple[int, int, CodeKind | Literal["word"], Code | None]]:
-    done = 0
-    for code in (*sorted(codes, key=lambda code: code.offset), None):
-        start, end = done, min(max(code.offset, 0), len(text)) if code else len(text)
-        for mark in (*marks_in(text[start:end]), None):
-            for token in tokenize(text[done : start + mark.start() if mark else end]):
-                yield done + token.start, done + token.end, "word", None
-            if mark:
-                done = start + mark.end()
-                yield start + mark.start(), done, _kind(mark[0]), None
-        done = end
-        if code:
-            yield end, end, code.kind, code
-
-
-def _kind(mark: str) -> CodeKind:
-    if mark.startswith("</"):
-        return "close"
-    return "open" if mark[0] == "<" and mark[1] != "!" and mark[-2] != "/" else "alone"
 
 
 def _nested(items: list[Item]) -> ItemRow:
@@ -186,8 +161,6 @@ def _nested(items: list[Item]) -> ItemRow:
         space += item.before
         if index in closings:
             stack[index] = len(row)
-        elif item.kind == "open" and not item.code and item.tag_name in _VOID_ELEMENTS:
-            item = item._replace(kind="alone")
         if index not in openings:
             row.append(item._replace(before=space))
             space = ""
@@ -210,14 +183,3 @@ def written(items: Iterable[Item]) -> tuple[str, Codes]:
         if item.code:
             codes.append(item.code._replace(offset=length))
     return "".join(texts), tuple(codes)
-
-
-def with_codes_as_text(text: str, codes: Codes) -> str:
-    """A code shows as its native markup or else as `<1>`, `</1>` or `<1/>`."""
-    forms = {"open": "<{}>", "close": "</{}>", "alone": "<{}/>"}
-    parts: list[str] = []
-    done = 0
-    for code in codes:
-        parts += text[done : code.offset], code.native or forms[code.kind].format(code.id)
-        done = code.offset
-    return "".join([*parts, text[done:]])

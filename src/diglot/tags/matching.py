@@ -22,26 +22,23 @@ def _exact(segment: ItemRow) -> dict[int, Hashable]:
 
 
 def _by_markup(segment: ItemRow) -> dict[int, Hashable]:
-    """A code matches the same markup as text, and the second `%s` matches `%2$s`."""
-    keys: dict[int, Hashable] = {}
-    unnumbered = 0
-    for index in _marks(segment):
-        markup = segment.items[index].markup
-        if segment.items[index].is_unnumbered:
-            number = f"{unnumbered + 1}$" if markup[0] == "%" else str(unnumbered)
-            markup = markup[0] + number + markup[1:]
-            unnumbered += 1
-        if markup:
-            keys[index] = markup
-    return keys
+    """A code matches the same markup as text."""
+    items = {index: segment.items[index] for index in _marks(segment)}
+    return {at: (item.kind, item.markup) for at, item in items.items() if item.markup}
+
+
+def _by_arguments(segment: ItemRow) -> dict[int, Hashable]:
+    """The second `%s` matches `%2$s`, and `%.1f` matches `%.2f`."""
+    items = {index: segment.items[index].arguments for index in _marks(segment)}
+    return {at: tuple(one[:3] for one in arguments) for at, arguments in items.items() if arguments}
 
 
 def _by_name(segment: ItemRow) -> dict[int, Hashable]:
     """Attributes and the words in `<file>` get translated."""
     return {
-        index: "variable" if segment.is_variable(index) else (item.kind, item.link)
+        index: "variable" if item.is_variable else (item.kind, item.link)
         for index in _marks(segment)
-        if (item := segment.items[index]).link != ""
+        if (item := segment.items[index]).link
     }
 
 
@@ -58,7 +55,7 @@ def find_twins(source: ItemRow, target: ItemRow, links: Float32s | None = None) 
         (set(source.closings), set(target.closings)),
         (set(_marks(source)) - set(source.closings.values()), target_marks),
     )
-    for (ours, theirs), keys in product(stages, (_exact, _by_markup, _by_name)):
+    for (ours, theirs), keys in product(stages, (_exact, _by_markup, _by_arguments, _by_name)):
         taken = set(twins.values())
         groups: dict[Hashable, tuple[list[int], list[int]]] = defaultdict(lambda: ([], []))
         for index, key in keys(target).items():
@@ -107,5 +104,5 @@ def without_halves(
             halves = [twins.pop(opening)] if opening in twins else []
             stray = strays[source.items[closing].link]
             for half in halves + ([stray.pop()] if stray else []):
-                items[half] = items[half]._replace(kind="alone", text="", code=None)
+                items[half] = items[half]._replace(kind="alone", text="", part=None)
     return ItemRow(items, target.closings), twins

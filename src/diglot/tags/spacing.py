@@ -1,12 +1,11 @@
 """Single marks put into a target, with the spaces that they need."""
 
-import re
 from collections import defaultdict
 from itertools import pairwise
 
-from diglot.tags.items import UNSPACED, Item, ItemRow
+from diglot.tags.items import Item, ItemRow
+from diglot.text.scripts import UNSPACED
 
-_UNSPACED = re.compile(f"[{UNSPACED}]")
 _NO_SPACE_AFTER = "([{¿¡„‚/-"
 _NO_SPACE_BEFORE = ")]}.,:;!?…/-"
 
@@ -58,7 +57,7 @@ def _needs(
 
 def _wants_space(source: ItemRow, at: int, neighbour: Item, on_left: bool) -> bool:
     letter = "w" if neighbour.is_mark else neighbour.text[-1:] if on_left else neighbour.text[:1]
-    if not letter or _UNSPACED.match(letter):
+    if not letter or UNSPACED.match(letter):
         return False
     gap = at + (not on_left)
     sign = (source.gaps.left if on_left else source.gaps.right)[gap]

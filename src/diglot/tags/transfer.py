@@ -1,28 +1,28 @@
 """`transfer_tags`, and the order of its steps."""
 
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
 from diglot.align.aligner import Aligner
-from diglot.align.bitext import MAX_TOKENS, read_bitext
+from diglot.align.bitext import read_bitext
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.model import AlignmentModel, Training
 from diglot.core.arrays import Float32s
 from diglot.core.errors import InputError
-from diglot.core.progress import counted, log, progress
+from diglot.core.progress import counted, log, progress, quietly
 from diglot.core.runtime.workplace import Workplace
-from diglot.corpus.pairs import Codes, Pair
-from diglot.corpus.reading import Pairs, corpus_batches
+from diglot.corpus.pairs import Pair
+from diglot.corpus.reading import Pairs, listed
 from diglot.memory.model import TranslationModel
 from diglot.tags.evidence import Sides, item_links
-from diglot.tags.items import marks_in, read_row, written
-from diglot.tags.matching import find_twins, lacking, without_halves
+from diglot.tags.items import written
+from diglot.tags.matching import find_twins, without_halves
 from diglot.tags.singles import place_singles
 from diglot.tags.spacing import with_singles
 from diglot.tags.spans import with_spans
+from diglot.tags.stretches import Unfinished, put_together, unfinished_stretches
+from diglot.text.codes import Codes
 
 _FEW_PAIRS = 1000
 _TWIN = 2.0  # the link between a mark and its twin, which is surer than any between words
@@ -49,42 +49,24 @@ def transfer_tags(
     place = Workplace(threads)
     aligner = model.aligner if isinstance(model, TranslationModel) else model
     guidance = Guidance(encoder, method=aligner.method if aligner else "joint")
-    done = [pair for batch in corpus_batches(pairs) for pair in batch.pairs()]
-    work = {index: sides for index, pair in enumerate(done) if (sides := _unfinished(pair))}
+    done = listed(pairs)
+    work = {index: own for index, pair in enumerate(done) if (own := unfinished_stretches(pair))}
     alignment = aligner._model if aligner else _learned(done, work, guidance, place)
-    evidence = item_links(list(work.values()), alignment, guidance, place)
+    every = [stretch.sides for own in work.values() for stretch in own]
+    evidence = item_links(every, alignment, guidance, place)
     with progress("Placing tags", len(work)) as advance:
-        for (index, sides), links in zip(work.items(), evidence, strict=True):
-            target, codes = tagged(sides, links)
-            done[index] = replace(done[index], target=target, target_codes=codes)
+        for index, own in work.items():
+            marked = [tagged(stretch.sides, next(evidence)) for stretch in own]
+            done[index] = put_together(done[index], own, marked)
             advance(1)
     log.info(f"Placed tags in {len(work):,} of {counted(len(done), 'pair')}.")
     return done
 
 
-def _unfinished(pair: Pair) -> Sides | None:
-    """The pair's sides, if the target lacks a mark."""
-    if not pair.source_codes:
-        source, target = (Counter(m[0] for m in marks_in(t)) for t in (pair.source, pair.target))
-        if source <= target:
-            return None
-    sides = Sides(
-        read_row(pair.source, pair.source_codes), read_row(pair.target, pair.target_codes)
-    )
-    if not lacking(sides.source, find_twins(sides.source, sides.target)):
-        return None
-    if (length := max(len(sides.source), len(sides.target)) - 2) > MAX_TOKENS:
-        raise InputError(
-            f"{pair.place}: a side has {length:,} words and tags, and the limit is {MAX_TOKENS:,}; "
-            "split the segment"
-        )
-    return sides
-
-
 def _learned(
-    pairs: list[Pair], work: dict[int, Sides], guidance: Guidance, place: Workplace
+    pairs: list[Pair], work: dict[int, list[Unfinished]], guidance: Guidance, place: Workplace
 ) -> AlignmentModel | None:
-    if not any(all(sides.aligned) for sides in work.values()):
+    if not any(all(one.sides.aligned) for own in work.values() for one in own):
         return None
     if len(pairs) < _FEW_PAIRS and not guidance.encoder:
         log.warning(
@@ -95,14 +77,15 @@ def _learned(
     def plain_pairs() -> Iterator[Pair]:
         # Words would be linked to marks that the other side lacks.
         for index, pair in enumerate(pairs):
-            if sides := work.get(index):
-                yield replace(
-                    pair, source=" ".join(sides.words(0)), target=" ".join(sides.words(1))
-                )
-            else:
+            for _, _, sides in work.get(index, ()):
+                yield Pair(" ".join(sides.words(0)), " ".join(sides.words(1)), pair.file, pair.line)
+            if index not in work:
                 yield pair
 
-    return Training().run(guidance.for_training(read_bitext(plain_pairs(), place, tokenize=True)))
+    with quietly():
+        return Training().run(
+            guidance.for_training(read_bitext(plain_pairs(), place, tokenize=True))
+        )
 
 
 def tagged(sides: Sides, links: Float32s) -> tuple[str, Codes]:

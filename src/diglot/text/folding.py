@@ -1,27 +1,38 @@
 """When two tokens are the same word to a translator."""
 
-import re
 import unicodedata
 from functools import lru_cache
 
-# Thai, Lao, Tibetan, Burmese, Khmer, Chinese and Japanese, with their punctuation
-UNSPACED = re.compile(
-    "[\u0e00-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u9fff\uf900-\ufaff\uff01-\uff9f"
-    "\U00020000-\U0003ffff]"
-)
+from diglot.text.access_keys import ACCESS_KEY, INNER_ACCESS_KEY
 
-_ACCESS_KEY = re.compile(r"(?<=\w)[~&](?=\w)")
 _ONE_FOR_ONE = str.maketrans("İΣς’", "iσσ'")  # `lower` alone would change lengths or look ahead
 
 
-def plain(token: str) -> str:
-    """Composed, and without the mark of a menu's access key, as in "Op~en"."""
-    return unicodedata.normalize("NFC", _ACCESS_KEY.sub("", token))
+def composed(text: str) -> str:
+    """In NFC, so that "é" is the same however it was typed."""
+    return unicodedata.normalize("NFC", text)
+
+
+def lowered(text: str) -> str:
+    """In lower case, letter for letter, so that the start of a word folds as the word does."""
+    return text.translate(_ONE_FOR_ONE).lower()
+
+
+def is_markup(token: str) -> bool:
+    """Whether a token is a placeholder, a tag or an entity, or the start of one."""
+    return token[:1] in "%${<" or (token[0] == "&" and token[-1] == ";")
 
 
 @lru_cache(maxsize=1 << 14)
 def fold(token: str) -> str:
-    """`plain` in lower case, letter for letter. Placeholders keep their case: %s is not %S."""
-    if token[:1] in "%${<&":
-        return token
-    return plain(token).translate(_ONE_FOR_ONE).lower()
+    """Composed, lowered, and without marks of access keys. Markup stays: %s is not %S.
+
+    >>> [fold(token) for token in ("_Open", "ΟΔΟΣ", "οδος", "L’", "%S")]
+    ['open', 'οδοσ', 'οδοσ', "l'", '%S']
+    """
+    return composed(token) if is_markup(token) else lowered(composed(ACCESS_KEY.sub("", token)))
+
+
+def plain(text: str) -> str:
+    """As it may be offered to a translator: "Op~en" is "Open". "_" may be part of a name."""
+    return composed(INNER_ACCESS_KEY.sub(lambda mark: "_" if mark[0] == "_" else "", text))

@@ -20,16 +20,16 @@ from diglot.vocab.bpe.merging import Merges
 from diglot.vocab.decoder import Decoder
 from diglot.vocab.encoder import KIND, VERSION, Encoded, TextEncoder
 from diglot.vocab.encoding import Encoding
+from diglot.vocab.languages import check_language, language_of
 from diglot.vocab.learning import Learner, check_kept, make_finder
 from diglot.vocab.markers import FIRST_ENTRY, escape
 from diglot.vocab.printing import Printer
 from diglot.vocab.reading.corpus import CountedCorpus, Removal, count_corpus
-from diglot.vocab.reading.languages import check_language, language_of
-from diglot.vocab.reading.non_english import filter_text
 from diglot.vocab.reading.sources import Source, Tree, check_text, read_exactly
 from diglot.vocab.settings import DEFAULT_MERGES, CodecSettings, NonEnglish, check_count
 from diglot.vocab.splitting.alphabet import current_alphabet
 from diglot.vocab.splitting.lexicon import WordCosts, usage_in
+from diglot.vocab.splitting.non_english import filter_text
 from diglot.vocab.streams import (
     numbered_blocks,
     stream_of_items,

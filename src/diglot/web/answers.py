@@ -4,8 +4,9 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from diglot.memory.results import Side, Span
-from diglot.web.queries import Action
+from diglot.audit.decisions import Action
+from diglot.memory.results import Side
+from diglot.text.messages.message import Span
 
 
 class _Answer(BaseModel):

@@ -4,6 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from diglot.audit.decisions import Action, Decision, check_decision
 from diglot.memory.results import MAX_CHARACTERS, SearchSide, Side
 
 MAX_K = 100
@@ -13,7 +14,6 @@ Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Source = Annotated[Text, Field(examples=["Save the file"])]
 Count = Annotated[int, Field(ge=1, le=MAX_K, strict=True)]
 Language = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]{1,35}$")]
-Action = Literal["keep", "fix", "reject"]
 
 
 class _Query(BaseModel):
@@ -95,10 +95,7 @@ class DecisionQuery(_Query):
 
     @model_validator(mode="after")
     def _only_a_fix_has_a_target(self) -> Self:
-        if self.action == "fix" and not (self.target or "").strip():
-            raise ValueError("a fix needs a target that is not blank")
-        if self.action != "fix" and self.target is not None:
-            raise ValueError("only a fix has a target")
+        check_decision(Decision(self.action, self.target))
         return self
 
 
@@ -109,5 +106,5 @@ class DownloadQuery(_Query):
     format: Literal["tsv", "jsonl", "tmx", "xliff"] | None = None
     """By default the corpus's own or, for the model's stored pairs, tsv."""
     source_lang: Language | None = None
-    """TMX and XLIFF need both languages."""
+    """TMX and XLIFF need both languages. By default they are those of the pairs."""
     target_lang: Language | None = None

@@ -15,7 +15,6 @@ from diglot.lm.model import LanguageModel
 from diglot.memory.model import TranslationModel
 from diglot.memory.results import Suggestion
 from diglot.tags.transfer import transfer_tags
-from diglot.text.tokenizer import split_words
 from diglot.web import answers, queries
 from diglot.web.lane import Lane
 
@@ -78,7 +77,7 @@ def word_routes(model: TranslationModel) -> APIRouter:
     async def align(query: queries.PairQuery) -> object:
         """The links between the words of a pair, each with its confidence."""
         for side, text in query:
-            if (count := len(split_words(text))) > MAX_TOKENS:
+            if (count := len(model._store.rules.split(text))) > MAX_TOKENS:
                 raise InputError(f"{side} has {count:,} tokens, and the limit is {MAX_TOKENS:,}")
         return await lane.run(model.aligner.align_pair, query.source, query.target)
 

@@ -10,6 +10,7 @@ from fastapi import APIRouter
 from starlette.types import ASGIApp
 
 import diglot
+from diglot.audit.review import Review
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.store import model_kind
@@ -20,9 +21,7 @@ from diglot.memory.results import MAX_CHARACTERS
 from diglot.web import routes
 from diglot.web.answers import Info
 from diglot.web.app import create_app
-from diglot.web.decisions import Decisions
 from diglot.web.queries import MAX_K, MAX_PAIRS
-from diglot.web.review import Review
 from diglot.web.review_routes import review_routes
 from diglot.web.safety import MAX_BODY_BYTES, Access
 
@@ -55,11 +54,11 @@ def load_app(
     spaced = True
     if is_translation:
         model = TranslationModel.load(path)
-        review = Review(model, name, corpus, Decisions(path))
+        review = review_routes(Review(model, corpus), name, corpus)
         _warm_up(model)
         spaced = model.spaced
         routers.insert(0, routes.typing_routes(model))
-        routers += routes.word_routes(model), routes.batch_routes(model), review_routes(review)
+        routers += routes.word_routes(model), routes.batch_routes(model), review
     if quality:
         routers.append(routes.quality_routes(quality))
     info = Info(

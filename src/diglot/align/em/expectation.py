@@ -9,10 +9,10 @@ import numpy as np
 
 from diglot.align.bitext import Chunk, Shard
 from diglot.align.em.counts import ONE, PairCounter, PairCounts
-from diglot.align.em.grids import Grids, row_width
 from diglot.align.em.positions import Positions
 from diglot.align.em.translation import Lookup
 from diglot.align.encoder.guide import Guide
+from diglot.align.grids import Grids, row_width
 from diglot.align.options import FORWARD, REVERSE
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s
 from diglot.core.runtime.kernels import kernel

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diglot.align.em.counts import ONE
-from diglot.align.em.grids import Grids, aligned_buffer, row_width
+from diglot.align.grids import Grids, aligned_buffer, row_width
 from diglot.core.arrays import Array, Float32s, Float64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.runtime.lanes import LANES, load, splat, store, total

@@ -7,7 +7,7 @@ from typing import Protocol, Self
 import numpy as np
 
 from diglot.align.em.counts import ONE
-from diglot.align.em.grids import Grids, row_width
+from diglot.align.grids import Grids, row_width
 from diglot.core.arrays import Array, Float32s, Float64s, Int64s, offsets_of
 from diglot.core.errors import InputError
 from diglot.core.runtime.kernels import inline_kernel, kernel

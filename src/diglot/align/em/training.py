@@ -11,13 +11,13 @@ from xxhash import xxh3_64_hexdigest
 from diglot.align.bitext import Bitext
 from diglot.align.em.counts import NO_COUNTS, ONE, PairCounter
 from diglot.align.em.expectation import Counting, Expectation, Sums, add_sums, zero_counts
+from diglot.align.em.extrapolation import Sample
 from diglot.align.em.jumps import HmmPositions
 from diglot.align.em.parameters import Parameters, Round, from_state, to_state
 from diglot.align.em.positions import DiagonalPositions, Ibm1Positions, Ibm2Positions, Positions
 from diglot.align.em.translation import Smoothing, TranslationTable, unigram
-from diglot.align.encoder.extrapolation import Sample
 from diglot.align.encoder.guide import Guide
-from diglot.align.options import DIRECTIONS, Method
+from diglot.align.options import DIRECTIONS, TEXTBOOK_METHODS, Method
 from diglot.align.words import WHOLE, Forms
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError
@@ -25,7 +25,6 @@ from diglot.core.progress import log, progress
 
 PAIR_BYTES = 165  # of memory for each word pair, at the peak of a round
 MAX_ROUNDS = 1000
-TEXTBOOK_METHODS = ("ibm1", "ibm2", "merge")
 
 
 class _Stage(NamedTuple):

@@ -17,8 +17,8 @@ import numpy as np
 
 from diglot.align.bitext import Shard
 from diglot.align.em.counts import ONE, PairCounts, totals
-from diglot.align.em.grids import Grids, aligned_buffer, blank_grids, row_width
 from diglot.align.em.sparse import SparseMatrix, fetch_cells, read_cells, sparse_matrix
+from diglot.align.grids import Grids, aligned_buffer, blank_grids, row_width
 from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel

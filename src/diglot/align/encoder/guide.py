@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from diglot.align.bitext import Bitext, Shard, Similarities
-from diglot.align.em.grids import Grids, row_width, word_cells
 from diglot.align.encoder.selection import PairView
+from diglot.align.grids import Grids, row_width, word_cells
 from diglot.align.words import Forms
 from diglot.core.arrays import Float32s, Int64s
 from diglot.core.runtime.kernels import inline_kernel, kernel

@@ -9,8 +9,7 @@ import numpy as np
 from xxhash import xxh3_64_intdigest
 
 from diglot.align.bitext import Bitext, Shard, Similarities
-from diglot.align.em.training import TEXTBOOK_METHODS
-from diglot.align.options import ENCODER_SAMPLE, Method
+from diglot.align.options import ENCODER_SAMPLE, TEXTBOOK_METHODS, Method
 from diglot.core.arrays import Array, Int64s, offsets_of
 from diglot.core.errors import InputError, import_extra
 from diglot.core.progress import counted, log, progress

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.em.grids import Grids, row_width
+from diglot.align.grids import Grids, row_width
 from diglot.align.links.arrays import MAX_POSITION, Links, gather_links
 from diglot.align.options import FORWARD
 from diglot.core.arrays import Float32s, Float64s, Int64s

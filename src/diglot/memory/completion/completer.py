@@ -3,7 +3,7 @@
 from bisect import bisect_left
 from collections import deque
 from collections.abc import Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import NamedTuple
 
 from diglot.core.arrays import Float64s, Int32s
@@ -12,11 +12,11 @@ from diglot.lm.words import FIRST_WORD
 from diglot.memory.completion.evidence import SENTENCE_END, Source, SourceReader
 from diglot.memory.completion.predictor import Predictor
 from diglot.memory.completion.score import ANY_CASE, LOWER_CASE, UPPER_CASE, top_words, weigh
-from diglot.memory.completion.spelling import Habits, Speller
+from diglot.memory.completion.spelling import Habits, Speller, fold_start
 from diglot.memory.matches import spans_of
-from diglot.memory.results import Span, Suggestion
-from diglot.text.folding import UNSPACED, fold
-from diglot.text.tokenizer import split_words
+from diglot.memory.results import Suggestion
+from diglot.text.messages.message import Span
+from diglot.text.scripts import UNSPACED
 
 _CACHED_SOURCES = 128
 _CACHED_HISTORIES = 6  # for each source
@@ -52,28 +52,26 @@ class Choice(NamedTuple):
     cut: TypedCut
 
 
+class NewWords(NamedTuple):
+    """The folded words that only confirmed pairs have."""
+
+    spellings: dict[str, str]
+    in_order: list[str]
+
+
 class Completer:
     """Completion from one state of the memory. A confirmation makes a new one."""
 
-    def __init__(self, predictor: Predictor, habits: Habits, reader: SourceReader) -> None:
+    def __init__(
+        self, predictor: Predictor, habits: Habits, reader: SourceReader, new_words: NewWords
+    ) -> None:
         self.predictor = predictor
         self.habits = habits
         self.reader = reader
+        self.new_words = new_words
         self.of_source = lru_cache(maxsize=_CACHED_SOURCES)(
             lambda text: SourceCompleter(self, text)
         )
-
-    @cached_property
-    def new_words(self) -> dict[str, str]:
-        """Words that only confirmed pairs have, with their spellings."""
-        known = self.predictor.ngrams.vocabulary.ids
-        texts = (text for s in self.reader.stores[1:] for text in s.sides[1].texts.to_pylist())
-        words = {fold(word): word for text in texts for word in split_words(text)}
-        return {word: spelling for word, spelling in words.items() if word not in known}
-
-    @cached_property
-    def sorted_new_words(self) -> list[str]:
-        return sorted(self.new_words)
 
 
 class SourceCompleter:
@@ -82,9 +80,10 @@ class SourceCompleter:
     def __init__(self, completer: Completer, text: str) -> None:
         self._predictor = completer.predictor
         self._marks = completer.habits.marks
-        self._new_words = completer.sorted_new_words
+        self._new_words = completer.new_words.in_order
+        self._rules = completer.habits.rules
         self.source: Source = completer.reader.read(text, self._predictor.ngrams)
-        self._speller = Speller(completer.habits, text, self.source, completer.new_words)
+        self._speller = Speller(completer.habits, text, self.source, completer.new_words.spellings)
         self._recent: deque[tuple[list[str], NextWords]] = deque(maxlen=_CACHED_HISTORIES)
         match = self.source.confirmed
         self._confirmed = match.store.sides[1].sentence(match.number) if match else None
@@ -105,7 +104,7 @@ class SourceCompleter:
         run, spans = "", set(first.source_spans)
         step_cells = len(self.source.tokens) * len(before) + 1
         for _ in range(min(_LONGEST_RUN, _RUN_CELLS // step_cells)):
-            next_words = self.next_words([fold(word) for word in before])
+            next_words = self.next_words([self._rules.fold(word) for word in before])
             best = int(next_words.scores.argmax())
             last, word = word, self.source.words[best]
             if word == SENTENCE_END or chance * next_words.scores[best] < confidence:
@@ -142,7 +141,7 @@ class SourceCompleter:
         choices = []
         chance, paid = 1.0, len(cuts[0].before) if cuts else 0
         for cut in cuts:
-            before = [fold(word) for word in cut.before]
+            before = [self._rules.fold(word) for word in cut.before]
             for position in range(paid, len(before)):
                 chance *= self._chance(before[:position], before[position])
             paid = len(before)
@@ -153,8 +152,8 @@ class SourceCompleter:
 
     def _cuts(self, typed: str) -> Iterator[TypedCut]:
         """The earliest cut first. "{na" and a half-typed Japanese word are several tokens."""
-        words = split_words(typed)
-        if typed.endswith(("'", "’")) and (longer := split_words(typed + "a"))[-1] == "a":
+        words = self._rules.split(typed)
+        if typed.endswith(("'", "’")) and (longer := self._rules.split(typed + "a"))[-1] == "a":
             words = longer[:-1]  # an elision shows only before a vowel
         cuts = []
         start, is_joined = len(typed), True
@@ -164,7 +163,9 @@ class SourceCompleter:
             if not is_joined and "<" not in typed and "{" not in typed:
                 break
             start = typed.rindex(word, 0, start)
-            if (is_joined or word in "<{") and self._is_begun(fold(typed[start:])):
+            if (is_joined or word in "<{") and self._is_begun(
+                fold_start(typed[start:], self._rules)
+            ):
                 cuts.append(TypedCut(words[:position], start, typed[start:]))
         yield from reversed(cuts)
         last = typed[-1:]
@@ -192,7 +193,7 @@ class SourceCompleter:
     ) -> list[tuple[str, float]]:
         """At least the k best words of one cut. With `longer`, not the prefix itself."""
         source, ngrams = self.source, self._predictor.ngrams
-        listed, known, new = self._ranges(fold(cut.prefix), longer)
+        listed, known, new = self._ranges(fold_start(cut.prefix, self._rules), longer)
         letter = cut.prefix[:1]
         case = UPPER_CASE if letter.isupper() else LOWER_CASE if letter.islower() else ANY_CASE
         if case and self._speller.has_free_case(cut.before):
@@ -226,7 +227,7 @@ class SourceCompleter:
 
     def _suggest(self, typed: str, choice: Choice, mark: str = "") -> Suggestion:
         score, word, (before, start, prefix) = choice
-        folded = [fold(other) for other in before]
+        folded = [self._rules.fold(other) for other in before]
         text = spelling = self._speller.spell(word, before, prefix) + mark
         if before and not prefix:
             if not typed[-1].isspace():

@@ -15,8 +15,7 @@ from diglot.memory.completion.glossary import LinkCounts
 from diglot.memory.completion.score import Candidates
 from diglot.memory.matches import Close, closest
 from diglot.memory.stored_pairs import StoredPairs
-from diglot.text.folding import fold
-from diglot.text.tokenizer import Token, tokenize
+from diglot.text.tokenizer import Token
 
 SENTENCE_END = " "  # as a candidate; no word starts with a space
 
@@ -47,7 +46,7 @@ class Source:
 
 
 class SourceReader:
-    """The stores with their glossaries: the trained one, and perhaps the confirmed one."""
+    """The stores with their glossaries: the trained one, and then those of confirmed pairs."""
 
     def __init__(self, stores: Sequence[StoredPairs], glossaries: Sequence[LinkCounts]) -> None:
         self.stores = stores
@@ -55,8 +54,9 @@ class SourceReader:
         self._row = lru_cache(maxsize=1 << 12)(self._make_row)
 
     def read(self, text: str, ngrams: Ngrams) -> Source:
-        tokens = tokenize(text)
-        folded = [fold(token.text) for token in tokens]
+        rules = self.stores[0].rules
+        tokens = rules.tokenize(text)
+        folded = [rules.fold(token.text) for token in tokens]
         rows = [self._row(word) for word in folded]
         matches = closest(self.stores, folded, _MATCHES, _LEAST_SIMILARITY)
         targets = [[*m.store.sides[1].sentence(m.number), SENTENCE_END] for m in matches]
@@ -85,7 +85,7 @@ class SourceReader:
             _ranks(matches),
         )
         same = [match for match in matches if match.confirmed and match.similarity == 1]
-        confirmed = min(same, key=lambda m: m.store.pair(m.number).source != text, default=None)
+        confirmed = min(same, key=lambda m: m.store.text(0, m.number) != text, default=None)
         return Source(tokens, words, numbers, evidence, np.sort(ids), matches, confirmed)
 
     @cached_property
@@ -98,8 +98,10 @@ class SourceReader:
         """What is seen little or never may be copied, and more so if it is no plain word."""
         row: Row = {}
         seen = 0
-        for store, glossary in zip(self.stores, self._glossaries, strict=True):
-            count, entries = _look_up(store, glossary, word)
+        found = [_look_up(*one, word) for one in zip(self.stores, self._glossaries, strict=True)]
+        for counted in (found[:1], found[1:]) if found[1:] else (found,):
+            count = sum(own for own, _ in counted)
+            entries = [entry for _, own in counted for entry in own]
             new = count / (count + _CONFIRMED_DOUBT) if seen else 1
             row = {other: (a * (1 - new), b * (1 - new)) for other, (a, b) in row.items()}
             for other, (linked, leading) in entries:
@@ -115,7 +117,7 @@ class SourceReader:
 def _look_up(
     store: StoredPairs, glossary: LinkCounts, word: str
 ) -> tuple[int, list[tuple[str, list[float]]]]:
-    """How often a source word was seen, and its entries. "_" may mark an access key."""
+    """How often a source word was seen, and its entries. Format 1 folds no "_" away."""
     source, target = store.sides
     for form in (word, word.replace("_", "", 1)):
         if (number := source.words.ids.get(form)) is not None:
@@ -128,7 +130,7 @@ def _look_up(
 
 
 def _trusts(match: Close, present: set[str]) -> list[float]:
-    source, target = (own.sentence(match.number) for own in match.store.sides)
+    source, target = (held.sentence(match.number) for held in match.store.sides)
     trusts = [1.0] * (len(target) + 1)
     for i, j in match.store.links.of_pair(match.number):
         if source[i] not in present:

@@ -49,7 +49,7 @@ class Predictor:
     def describe(
         self, source: Source, typed: list[str]
     ) -> tuple[Int32s, tuple[Float64s, float, Float32s, Float64s]]:
-        """The n-gram history after some folded words, and `completion_score.describe` there."""
+        """The n-gram history after some folded words, and `score.describe` there."""
         history = self.ngrams.history_ids(typed)
         number_of = source.numbers.get
         numbers = np.array([number_of(word, NOT_A_CANDIDATE) for word in typed], np.int32)
@@ -145,7 +145,7 @@ def _fit(predictor: Predictor, rest: StoredPairs, store: StoredPairs, held_out: 
     probabilities, features, answers = [], [], []
     with progress("Fitting completion", len(held_out)) as advance:
         for number in held_out.tolist():
-            source = reader.read(store.pair(number).source, predictor.ngrams)
+            source = reader.read(store.text(0, number), predictor.ngrams)
             words = [*store.sides[1].sentence(number), SENTENCE_END]
             for position, word in enumerate(words):
                 listed, others, rows, _ = predictor.describe(source, words[:position])[1]

@@ -12,8 +12,9 @@ from diglot.lm.search.lists import ngram_probabilities
 from diglot.lm.words import FIRST_WORD, UNK
 from diglot.memory.completion.evidence import Source
 from diglot.memory.stored_pairs import StoredPairs
-from diglot.text.folding import UNSPACED, fold, plain
-from diglot.text.tokenizer import split_words, tokenize
+from diglot.text.folding import is_markup
+from diglot.text.scripts import UNSPACED
+from diglot.text.word_rules import WordRules
 
 _SPACING_SAMPLE = 3000  # pairs
 _HINT = 20.0  # how much likelier a spelling is if the source or the closest match has it
@@ -29,13 +30,14 @@ class Habits:
 
     def __init__(self, cased: Ngrams, store: StoredPairs) -> None:
         self.cased = cased
+        self.rules = store.rules
         self._store = store
 
     @cached_property
     def spellings(self) -> dict[str, list[str]]:
         by_word: dict[str, list[str]] = {}
         for spelling in self.cased.vocabulary.words[FIRST_WORD:]:
-            by_word.setdefault(fold(spelling), []).append(spelling)
+            by_word.setdefault(self.rules.fold(spelling), []).append(spelling)
         return by_word
 
     @cached_property
@@ -45,19 +47,19 @@ class Habits:
     @cached_property
     def marks(self) -> dict[str, str]:
         """Words that come with a mark inside a sentence, as abbreviations do: "bzw" has "."."""
-        own = self._store.sides[1]
-        (ids, offsets), (places, bounds) = own.sentences, own.places
+        held = self._store.sides[1]
+        (ids, offsets), (places, bounds) = held.sentences, held.places
         marks = {}
-        for mark in filter(own.words.ids.__contains__, ".'"):
-            found = places[bounds[own.words.ids[mark]] : bounds[own.words.ids[mark] + 1]]
-            pairs = own.owners[found]
+        for mark in filter(held.words.ids.__contains__, ".'"):
+            found = places[bounds[held.words.ids[mark]] : bounds[held.words.ids[mark] + 1]]
+            pairs = held.owners[found]
             inner = found[(found > offsets[pairs]) & (found + 1 < offsets[pairs + 1])]
             numbers, firsts, counts = np.unique(
                 ids[inner - 1], return_index=True, return_counts=True
             )
             is_usual = counts >= np.maximum(_USUAL_SHARE * np.diff(bounds)[numbers], _USUAL_COUNT)
             for number, place in zip(numbers[is_usual], inner[firsts[is_usual]], strict=True):
-                word, text = own.words.words[number], own.texts[own.owners[place]].as_py()
+                word, text = held.words.words[number], held.texts[held.owners[place]].as_py()
                 if word.isalpha() and f"{word}{mark} " in text.lower():
                     marks[word] = mark
         return marks
@@ -80,7 +82,7 @@ class Habits:
         texts = self._store.sides[1].texts
         sample = texts[:: max(len(texts) // _SPACING_SAMPLE, 1)].to_pylist()
         tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        for left, right, gap in _neighbours(sample):
+        for left, right, gap in _neighbours(sample, self.rules):
             tallies[_mark(left), _mark(right)][gap] += 1
         return {marks: tally.most_common(1)[0][0] for marks, tally in tallies.items()}
 
@@ -91,13 +93,13 @@ class Speller:
     def __init__(self, habits: Habits, text: str, source: Source, new: dict[str, str]) -> None:
         """`new` has the spellings of words that only confirmed pairs have."""
         self._new = new
-        self._habits = habits
+        self._habits, self._rules = habits, habits.rules
         self._text = text
         self._source = source
         self._is_shouted = text.isupper() and sum(t.text.isalpha() for t in source.tokens) > 1
         first = next((token.text for token in source.tokens if token.text[0].isalpha()), "")
         self._has_capital = first[:1].isupper()
-        self._copies = {fold(token.text): token.text for token in source.tokens}
+        self._copies = {habits.rules.fold(token.text): token.text for token in source.tokens}
 
     def has_free_case(self, before: Sequence[str]) -> bool:
         """Whether a capital after these words says nothing about the word."""
@@ -105,12 +107,14 @@ class Speller:
 
     def spell(self, word: str, before: list[str], typed: str) -> str:
         """A folded word as it is written after the words `before`, if it starts as `typed`."""
-        if word[0] in "%${<&":
+        if is_markup(word):
             return word
         options = self._habits.spellings.get(word, [])
         hints = self._hints.get(word, [])
         options = options + [hint for hint in hints if hint not in options]
         options = [option for option in options if option.startswith(typed)] or options
+        if "_" not in typed and "_" not in self._copies.get(word, "")[1:]:  # an access key's mark
+            options = [option for option in options if "_" not in option] or options
         is_start = _is_start(before)
         is_capital = is_start and self._has_capital
         spelling = self._confirmed.get((len(before), word))
@@ -123,10 +127,20 @@ class Speller:
                 spelling = _upper(spelling)
             elif is_capital and spelling.islower() and not is_copy:
                 spelling = _upper(spelling[0]) + spelling[1:]
-        spelling = plain(spelling)
-        if len(typed) > 1 and typed.isupper() and not spelling.startswith(typed):
-            return typed + spelling[len(fold(typed)) :].upper()
-        return typed + spelling[len(fold(typed)) :]
+        spelling = self._rules.plain(spelling)
+        rest = spelling[self._covered(spelling, typed) :]
+        is_shouted = len(typed) > 1 and typed.isupper() and not spelling.startswith(typed)
+        return typed + (rest.upper() if is_shouted else rest)
+
+    def _covered(self, spelling: str, typed: str) -> int:
+        """How many letters of a spelling were typed. Folding drops the "_" of "max_size"."""
+        letters = len(fold_start(typed, self._rules))
+        if "_" not in spelling or not typed:
+            return letters
+        if spelling.lower().startswith(typed.lower()):
+            return len(typed)
+        lengths = (len(fold_start(spelling[:end], self._rules)) for end in range(len(spelling)))
+        return next((end for end, length in enumerate(lengths) if length >= letters), len(spelling))
 
     def gap(self, left: str, right: str) -> str:
         seen = self._gaps.get((left, right))
@@ -147,7 +161,7 @@ class Speller:
 
     @cached_property
     def _targets(self) -> list[str]:
-        return [match.store.pair(match.number).target for match in self._source.matches]
+        return [match.store.text(1, match.number) for match in self._source.matches]
 
     @cached_property
     def _hints(self) -> dict[str, list[str]]:
@@ -155,8 +169,8 @@ class Speller:
         hints: dict[str, list[str]] = {}
         known = self._habits.spellings
         for number, text in enumerate([self._text, *self._targets]):
-            for position, spelling in enumerate(split_words(text)):
-                word = fold(spelling)
+            for position, spelling in enumerate(self._rules.split(text)):
+                word = self._rules.fold(spelling)
                 is_telling = number < 2 and (position > 0 or not spelling.istitle())
                 if word not in hints and (is_telling or word not in known):
                     hints[word] = [spelling]
@@ -167,15 +181,22 @@ class Speller:
         if self._source.confirmed is None:
             return {}
         pair = self._source.confirmed.store.pair(self._source.confirmed.number)
-        words = split_words(pair.target) if pair.source == self._text else []
-        return {(position, fold(word)): word for position, word in enumerate(words)}
+        words = self._rules.split(pair.target) if pair.source == self._text else []
+        return {(position, self._rules.fold(word)): word for position, word in enumerate(words)}
 
     @cached_property
     def _gaps(self) -> dict[tuple[str, str], str]:
         """The closest match has the last word. The source tells only what it joins, as in "a-b"."""
-        gaps = {(a, b): gap for a, b, gap in _neighbours([self._text]) if not gap}
+        gaps = {(a, b): gap for a, b, gap in _neighbours([self._text], self._rules) if not gap}
         gaps = {(a, b): gap for (a, b), gap in gaps.items() if b not in _CLOSERS}
-        return gaps | {(a, b): gap for a, b, gap in _neighbours(reversed(self._targets))}
+        return gaps | {
+            (a, b): gap for a, b, gap in _neighbours(reversed(self._targets), self._rules)
+        }
+
+
+def fold_start(start: str, rules: WordRules) -> str:
+    """The start of a word, folded as it is when a letter follows."""
+    return rules.fold(f"{start}a")[:-1] if start[1:].endswith("_") else rules.fold(start)
 
 
 def _is_start(before: Sequence[str]) -> bool:
@@ -196,8 +217,9 @@ def _mark(word: str) -> str:
     return word if is_mark else ""
 
 
-def _neighbours(texts: Iterable[str]) -> Iterable[tuple[str, str, str]]:
+def _neighbours(texts: Iterable[str], rules: WordRules) -> Iterable[tuple[str, str, str]]:
+    fold = rules.fold
     for text in texts:
-        for left, right in pairwise(tokenize(text)):
+        for left, right in pairwise(rules.tokenize(text)):
             gap = text[left.end : right.start]
             yield fold(left.text), fold(right.text), gap if gap in ("", "\xa0", "\u202f") else " "

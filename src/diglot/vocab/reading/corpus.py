@@ -8,12 +8,12 @@ from typing import NamedTuple, TypeAlias
 
 from diglot.core.progress import counted, progress
 from diglot.core.runtime.workplace import Workplace
+from diglot.vocab.languages import PLAIN_TEXT, keywords_of, language_of
 from diglot.vocab.reading.counting import add_counts, count_chunks
-from diglot.vocab.reading.languages import PLAIN_TEXT, keywords_of, language_of
-from diglot.vocab.reading.non_english import filter_text, foreign_words
 from diglot.vocab.reading.sources import Document, in_shards
 from diglot.vocab.settings import NonEnglish
 from diglot.vocab.splitting.alphabet import current_alphabet
+from diglot.vocab.splitting.non_english import filter_text, foreign_words
 from diglot.vocab.strings import Counts
 
 # A language with less of the corpus, such as that of a build script, lends it no keywords.

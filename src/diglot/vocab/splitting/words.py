@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.core.arrays import Bools, Int32s, Int64s
-from diglot.vocab.reading.non_english import are_foreign
 from diglot.vocab.settings import CodecSettings
 from diglot.vocab.splitting.alphabet import CASELESS, LOWER, UPPER, Alphabet, lower_cased
 from diglot.vocab.splitting.conventions import GAP, Parts, Rules, find_parts
 from diglot.vocab.splitting.lexicon import WordCosts
+from diglot.vocab.splitting.non_english import are_foreign
 from diglot.vocab.splitting.same_case import cut_by_original_score
 from diglot.vocab.strings import Counts, StringIndex, Strings, frozen, sum_by
 from diglot.vocab.table import Table, string_keys

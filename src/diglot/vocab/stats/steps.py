@@ -12,14 +12,14 @@ from diglot.core.files import PathLike
 from diglot.core.progress import log, progress
 from diglot.vocab.bpe.merging import Merges
 from diglot.vocab.encoder import TextEncoder, may_be_rare
+from diglot.vocab.languages import check_language
 from diglot.vocab.learning import Learner, check_kept, in_style, make_finder
 from diglot.vocab.markers import FIRST_ENTRY, UNK
-from diglot.vocab.reading.languages import check_language
-from diglot.vocab.reading.non_english import are_foreign, foreign_words
 from diglot.vocab.reading.sources import Source, Tree, check_held_out, choose_held_out
 from diglot.vocab.settings import DEFAULT_MERGES, STYLES, CodecSettings, NonEnglish, check_count
 from diglot.vocab.splitting.alphabet import UNDERSCORE, current_alphabet
 from diglot.vocab.splitting.lexicon import WordCosts, usage_in
+from diglot.vocab.splitting.non_english import are_foreign, foreign_words
 from diglot.vocab.stats.plots import draw_curves
 from diglot.vocab.stats.survey import Survey, take_survey
 from diglot.vocab.strings import Counts, StringIndex

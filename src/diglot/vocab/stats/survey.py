@@ -13,10 +13,10 @@ from diglot.core.runtime.shards import map_shards
 from diglot.core.tokens import Interned, Sentences, Vocabulary, join_interned
 from diglot.vocab.reading.corpus import DocumentLanguages, language_for
 from diglot.vocab.reading.counting import intern_chunks
-from diglot.vocab.reading.non_english import take_census
 from diglot.vocab.reading.sources import Document, fingerprint, in_shards
 from diglot.vocab.splitting.alphabet import current_alphabet
 from diglot.vocab.splitting.conventions import original_token_starts
+from diglot.vocab.splitting.non_english import take_census
 from diglot.vocab.strings import Counts, Strings, sum_by
 
 _CATEGORIES = ("identifiers", "strings", "comments")

@@ -1,0 +1,59 @@
+"""Tags in the text: the target has the source's, nested, and leading to the same addresses."""
+
+from diglot.audit.reasons import Reason
+from diglot.audit.rules.rule import Literal, ParsedPair, difference_reason, differences, spans_of
+from diglot.text.messages.message import Message, Part
+
+_LOST, _NEW = 0.7, 0.55
+_QUOTING = 0.3  # in plain text, backticks are quotation marks
+_ADDRESSES = ("href", "src", "action")
+
+
+def check_tags(parsed: ParsedPair) -> Reason | None:
+    ours, theirs = _tags(parsed.source), _tags(parsed.target)
+    if not (ours or theirs):
+        return None
+    source = [_literal(parsed.source, tag, (tag.kind, tag.name)) for tag in ours]
+    target = [_literal(parsed.target, tag, (tag.kind, tag.name)) for tag in theirs]
+    lost, new = differences(source, target, counting=not parsed.has_branches)
+    if lost or new:
+        is_quoting = all(literal.text.strip("`") == "" for literal in (*lost, *new))
+        risk = _QUOTING if is_quoting and not parsed.pair.syntax else _LOST if lost else _NEW
+        return difference_reason("tags", risk, lost, new)
+    if _is_nested(ours) and not _is_nested(theirs):
+        message = "the target's tags are not nested"
+        return Reason("tags", message, _LOST, spans_of(source), spans_of(target))
+    lost, new = differences(*map(_addresses, (parsed.source, parsed.target)), counting=False)
+    return difference_reason("tags", _NEW, lost, new) if lost or new else None
+
+
+def _tags(message: Message) -> list[Part]:
+    return [
+        part
+        for part in message.parts
+        if part.kind in ("open", "close", "alone") and not part.code and part.name != "!--"
+    ]
+
+
+def _literal(message: Message, tag: Part, key: tuple[str, str]) -> Literal:
+    return Literal(key, message.markup(tag), (tag.start, tag.end))
+
+
+def _addresses(message: Message) -> list[Literal]:
+    """One with a placeholder in it is for the rule on placeholders."""
+    return [
+        _literal(message, tag, attribute)
+        for tag in _tags(message)
+        for attribute in tag.attributes
+        if attribute[0] in _ADDRESSES and not tag.arguments
+    ]
+
+
+def _is_nested(tags: list[Part]) -> bool:
+    closed, open_ = {tag.name for tag in tags if tag.kind == "close"}, []
+    for tag in tags:
+        if tag.kind == "open" and tag.name in closed:
+            open_.append(tag.name)
+        elif tag.kind == "close" and (not open_ or open_.pop() != tag.name):
+            return False
+    return True

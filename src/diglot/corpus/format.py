@@ -1,0 +1,80 @@
+"""What a module in `formats/` provides. docs/architecture.md shows how to write one."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import IO, NamedTuple, Protocol
+
+from diglot.core.progress import counted, log
+from diglot.corpus.corpus_file import CorpusFile
+from diglot.corpus.pairs import Batch, Languages, Pair
+from diglot.corpus.units import Edit, Entry
+
+NO_STATES = "new states were left out; the file has no place for them"
+
+_LINE_BREAK = re.compile(r"\r\n?|\n")
+
+
+class Editor(Protocol):
+    """Writes a file again. It gets every entry, in order, and all else goes to every output."""
+
+    def put(self, entry: Entry, edit: Edit) -> None: ...
+
+    def finish(self) -> None: ...
+
+
+@dataclass
+class Export:
+    """The state of a new file: how many pairs it has, and what had to change in them."""
+
+    languages: Languages
+    written: int = 0
+    changes: Counter[str] = field(default_factory=Counter)
+
+    def count(self, pair: Pair) -> None:
+        """For the formats that have no inline codes."""
+        self.written += 1
+        if pair.source_codes or pair.target_codes:
+            self.changes["inline codes were left out; TMX and XLIFF keep them"] += 1
+
+    def with_text(self, pairs: Iterable[Pair]) -> Iterator[Pair]:
+        for pair in pairs:
+            if pair.source.strip() or pair.target.strip():
+                self.count(pair)
+                yield pair
+            else:
+                self.changes["blank lines were left out"] += 1
+
+    def changed(
+        self, sides: tuple[str, str], change: Callable[[str], str], notice: str
+    ) -> tuple[str, str]:
+        changed = change(sides[0]), change(sides[1])
+        if changed != sides:
+            self.changes[notice] += 1
+        return changed
+
+
+class Format(NamedTuple):
+    """A kind of file. The first of its `suffixes` is that of a new file."""
+
+    name: str
+    suffixes: tuple[str, ...]
+    read: Callable[[CorpusFile], Iterator[Entry]]
+    editor: Callable[[CorpusFile, Sequence[IO[bytes]]], Editor]
+    create: Callable[[Iterable[Pair], Export], Iterator[str]] | None = None
+    # From 0 to 1: how surely a file of no telling suffix is of this format, given its start.
+    fit: Callable[[str], float] = lambda _start: 0
+    batches: Callable[[CorpusFile], Iterator[Batch]] | None = None  # a faster way to its pairs
+    has_codes: bool = False
+    has_variants: bool = False  # a unit has several languages, and the reader takes the nearest
+    compiled_from: str | None = None  # the suffix of a source that holds the same pairs
+
+
+def with_breaks_as(replacement: str, text: str) -> str:
+    return _LINE_BREAK.sub(replacement, text) if "\n" in text or "\r" in text else text
+
+
+def warn_of(changes: Counter[str]) -> None:
+    for change, count in (+changes).items():
+        log.warning(f"{change} ({counted(count, 'pair')})")

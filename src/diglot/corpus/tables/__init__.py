@@ -1,0 +1,1 @@
+"""What CSV, TSV, workbooks and JSON Lines share: rows, headings and columns."""

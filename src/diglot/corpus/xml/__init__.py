@@ -1,0 +1,1 @@
+"""What the XML formats share: a stream of units, and segments with inline codes."""
