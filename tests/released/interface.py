@@ -1,6 +1,6 @@
 """List the public interface. After a deliberate addition:
 
-cd tests && python -m released.interface > released/interface.txt
+cd tests && python -m released.interface
 """
 
 import inspect
@@ -95,5 +95,14 @@ def interface():
     return sorted({*python_names(), *commands(), *routes()})
 
 
+def extends(new, old):
+    """Whether a signature has only gained keywords with defaults."""
+    start = old.removesuffix(")") + (", " if "*" in old else "*, " if "()" in old else ", *, ")
+    added = new.removeprefix(start).split(", ")
+    return old.endswith(")") and new.startswith(start) and all("=" in one for one in added)
+
+
 if __name__ == "__main__":
-    print(*interface(), sep="\n")
+    listing = Path(__file__).with_name("interface.txt")
+    lines = sorted({*listing.read_text().splitlines(), *interface()})
+    listing.write_text("".join(f"{line}\n" for line in lines))

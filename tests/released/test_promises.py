@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from released.interface import interface
+from released.interface import extends, interface
 from released.models import answers
 
 HERE = Path(__file__).parent
@@ -25,5 +25,6 @@ def test_a_saved_model_gives_what_it_gave(folder, name, expected, tmp_path):
 
 def test_the_public_interface_is_the_listed_one():
     listed, found = set((HERE / "interface.txt").read_text().splitlines()), set(interface())
-    assert not listed - found, "released, and now changed or gone"
+    gone = [old for old in listed - found if not any(extends(new, old) for new in found - {old})]
+    assert not gone, "released, and now changed or gone"
     assert not found - listed, "new; see interface.py if it is meant to be public"

@@ -121,5 +121,8 @@ def test_names(name, tag):
 
 def test_each_language_is_known_by_its_own_name():
     for code in (code for code in localedata.locale_identifiers() if len(code) == 2):
-        if len(name := Locale.parse(code).languages.get(code, "")) > 3:
-            assert language_named(name) in (code, code.replace("nb", "no")), name
+        # A note in brackets, as Kurdish has, is read as a script or a region.
+        if len(name := Locale.parse(code).languages.get(code, "")) > 3 and "(" not in name:
+            found = language_named(name)  # the two Ndebeles have one name
+            own_names = Locale.parse(found, sep="-").languages
+            assert own_names[found[:3].strip("-")].lower() == name.lower()

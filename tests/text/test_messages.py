@@ -72,6 +72,7 @@ def test_prose_is_no_part_and_no_fault(text):
     [
         ("%dx%d %lld%% %sfile%s", ["%d", "%d", "%lld", "%%", "%s", "%s"]),
         ("%1KB in %2m", ["%1", "%2"]),
+        ("%<a %wd%> dllimport%'d <unnamed %s>", ["%<", "%wd", "%>", "%'", "%s"]),
         ("%2d of %02d", ["%2d", "%02d"]),
         ("%PRODUCTNAME%VERSION %a%%b%", ["%PRODUCTNAME", "%VERSION", "%a", "%%"]),
         ("%first%%last%", ["%first%", "%last%"]),
@@ -96,6 +97,7 @@ def test_neighbours_are_told_apart(text, expected):
         ("%3$d %2$.*1$s", (), [("3", "d"), ("1", "d"), ("2", "s")]),
         ("%x %lu %<PRIx64> %lf", (), [("1", "u"), ("2", "lu"), ("3", "u64"), ("4", "f")]),
         ('<a href="%(url)s">{}</a>', (), [("url", "s"), ("0", "")]),
+        ("%2$s %3$m", (), [("2", "s"), ("m", "m")]),
         ("20% off", ("c",), [("1", "u")]),
         ("%s %1", ("no-c",), [("1", "")]),
         ("%name%", ("c",), [("1", "n")]),
@@ -238,3 +240,14 @@ def test_time_is_linear_for_any_repeated_piece():
         start = time.process_time()
         parse_message(f"%1 **a** {piece * 30_000}", syntax=["markdown"])
         assert time.process_time() - start < 3, piece
+
+
+def test_the_short_way_through_plain_conversions_changes_nothing(monkeypatch):
+    texts = list(
+        random_texts([*"%sdiu. -1a/_Y", "%s", "%d", "%qs", "%q+D", "%Y", "%b", "%qd"], 8000)
+    )
+    quick = list(map(parse_message, texts))
+    monkeypatch.setattr("diglot.text.messages.percent._PLAIN", re.compile("(?!)"))
+    assert [
+        text for text, message in zip(texts, quick, strict=True) if parse_message(text) != message
+    ] == []

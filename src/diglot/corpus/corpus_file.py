@@ -19,8 +19,9 @@ from diglot.text.languages import is_undetermined, standard_tag
 
 OnError: TypeAlias = Literal["stop", "skip"]
 
-_CHUNK_BYTES = 1 << 18
+_CHUNK_BYTES = 1 << 14  # few XML elements are then alive at once, which spares the collector
 _FAULTS_SHOWN = 5
+_ISO_TIME = "%04d-%02d-%02dT%02d:%02d:%02dZ"
 # A template's placeholder, a subset of every default, or a claim that readable ASCII disproves.
 _EMPTY_CLAIMS = {"charset", "ascii", "us-ascii", "utf-16", "utf-16le", "utf-16be", "unicode"}
 _ESCAPED_BYTE = re.compile("[\udc80-\udcff]")
@@ -141,7 +142,7 @@ class CorpusFile:
         except (ValueError, OverflowError):
             self.say(f"{self.name}: dates that are not in ISO 8601, as 2026-01-31, are not read.")
             return None
-        return time.isoformat()[:19] + "Z"
+        return _ISO_TIME % (time.year, time.month, time.day, time.hour, time.minute, time.second)
 
     def _decode(self, data: Iterator[bytes], lenient: bool) -> Iterator[str]:
         errors = "surrogateescape" if lenient or self.skips else "strict"

@@ -8,7 +8,7 @@ from diglot.text.messages.message import Argument, Message
 from diglot.text.messages.parser import parse_message, parse_translation
 
 _COUNT_NAME = re.compile(r"count|num|total|(?:\b|_)n$", re.IGNORECASE)
-_PRICE_OF_ONE = re.compile(r"(?<![$0-9])1(?![0-9])")
+_PRICE_OF_ONE = re.compile(r"(?<![$%{0-9])1(?![0-9])")
 
 
 def messages_of(pair: Pair) -> tuple[Message, Message]:

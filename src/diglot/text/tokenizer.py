@@ -52,7 +52,7 @@ def locate(words: list[str], text: str) -> list[Token]:
 
 def split_words(text: str) -> list[str]:
     """The texts of `tokenize`, for callers that need no positions."""
-    return _SPLITTER.split(text, [part[1:3] for part in parse_message(text).parts])
+    return _SPLITTER.split(text, [(part.start, part.end) for part in parse_message(text).parts])
 
 
 def prose_tokens(text: str, start: int, end: int) -> list[Token]:

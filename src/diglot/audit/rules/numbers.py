@@ -18,7 +18,8 @@ def check_numbers(parsed: ParsedPair) -> Reason | None:
     pair = parsed.pair
     if not (_DIGIT.search(pair.source) or _DIGIT.search(pair.target)):
         return None
-    lost, new = differences(_numbers(parsed.source), _numbers(parsed.target))
+    ours, theirs = _numbers(parsed.source), _numbers(parsed.target)
+    lost, new = differences(ours, theirs) if ours or theirs else ([], [])
     if not (lost or new):
         return None
     # "1,2" may be a list in one text and "1; 2" in the other, and a number may be said twice.

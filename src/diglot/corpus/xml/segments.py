@@ -1,7 +1,6 @@
 """The content of a TMX or XLIFF segment, as text with inline codes beside it."""
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping
 from typing import Literal, NamedTuple
 
@@ -75,9 +74,12 @@ def _content(
             length += len(piece)
         else:
             marks.append(Mark(length, *piece))
-    text, marks, breaks = _with_breaks("".join(texts), list(_numbered(marks, natives, numbers)))
-    stretches = [Stretch("break", side, text, at, at + 1) for at in breaks]
-    stretches += _stretches(text, marks, side)
+    text, marks = "".join(texts), list(_numbered(marks, natives, numbers))
+    stretches = list(_stretches(text, marks, side))
+    if any(map(is_line_break, marks)):
+        text, marks, breaks = _with_breaks(text, marks)
+        stretches = [Stretch("break", side, text, at, at + 1) for at in breaks]
+        stretches += _stretches(text, marks, side)
     codes = tuple([mark.code for mark in marks if mark.code])
     return Content(text, codes, tuple(marks), tuple(stretches))
 
@@ -85,7 +87,7 @@ def _content(
 def _numbered(
     marks: list[Mark], natives: Mapping[str, str], numbers: dict[Hashable, int]
 ) -> Iterator[Mark]:
-    seen: Counter[Hashable] = Counter()
+    seen: dict[Hashable, int] = {}
     unclosed: dict[Hashable, int] = {}
     for mark in marks:
         offset, element, part, _ = mark
@@ -100,7 +102,7 @@ def _numbered(
             number = unclosed.popitem()[1]
         else:
             identity = kind, get("x") or get("id") or get("startRef") or native or get("type")
-            seen[identity] += 1
+            seen[identity] = seen.get(identity, 0) + 1
             key = ((kind, get("copyOf")), 1) if get("copyOf") else (identity, seen[identity])
             number = numbers.setdefault(key, len(numbers) + 1)
             if kind == "open" and element.tag != "it":

@@ -67,6 +67,8 @@ class Element:
 
     @property
     def text(self) -> str:
+        if len(self.content) == 1 and type(self.content[0]) is str:
+            return self.content[0]
         return "".join(item if isinstance(item, str) else item.text for item in self.content)
 
 

@@ -10,7 +10,8 @@ _NAMED = re.compile(
     rf"""\$ (?: (t\([\w.:-]{{1,200}}) (?:,[^()]{{0,200}})? \)
               | \{{ ([\w.\[\]-]{{1,80}}) (?::[^{{}}\s]{{1,40}})? \}}
               | \( (\w{{1,80}}) \)
-              | ([A-Za-z_][^\W{UNSPACED_LETTERS}\uac00-\ud7af]{{0,80}}+) (?:\$(?![A-Za-z]))? )""",
+              | ([A-Za-z_][^\W{UNSPACED_LETTERS}\uac00-\ud7af]{{0,80}}+)
+                (?:\$(?![A-Za-z]{{2}}))? )""",
     re.VERBOSE,
 )
 _NUMBERED = re.compile(r"\$([1-9])(?![0-9]|[.,][0-9]|\s?(?:[mb]illion|[mb]n\b|[kKMB]\b))")

@@ -16,18 +16,20 @@ _LINK = re.compile(  # "a[i](x)" has no address in it
         (?P<address>(?:[^()\s]|\([^()\s]*+\))++) (?:\s"[^"]{0,200}")? \))""",
     re.VERBOSE,
 )
-_SIGN_OF_MARKDOWN = re.compile(r"(?<![A-Za-z0-9*/])\*\*[^\s*/][^*]*+(?<=\S)\*\*|\]\((?:https?:|/)")
+_SIGN_OF_MARKDOWN = re.compile(
+    r"(?<![A-Za-z0-9*/])\*{2,3}[^\s*/](?:[^*]|\*(?!\*))*+(?<=\S)\*\*|\]\((?:https?:|/)"
+)
 
-ROLE = r":(?<![A-Za-z0-9:]:)[A-Za-z][\w:+-]{0,40}:`"
+ROLE = r"(?<![A-Za-z0-9:]:)[A-Za-z][\w:+-]{0,40}:`"  # after its first colon
 _TITLE_AND_ADDRESS = r"[^`<]*+(?P<close>(?:<(?P<address>[^`<>]++)>)?`"
-_ROLE = re.compile(rf"(?P<open>{ROLE}){_TITLE_AND_ADDRESS})")
+_ROLE = re.compile(rf"(?P<open>:{ROLE}){_TITLE_AND_ADDRESS})")
 _REFERENCE = re.compile(rf"(?<![A-Za-z0-9`])(?P<open>`)(?=\S){_TITLE_AND_ADDRESS}__?)")
 _LITERAL = re.compile(r"(?<!`)(?P<open>``)(?=[^\s`])[^`]++(?<=\S)(?P<close>``)")
 
 
 def read_star(scan: Scan, at: int) -> bool:
-    return _read(scan, at, _STRONG, "markdown", "**") or (
-        _is_marked_up(scan) and _read(scan, at, _EMPHASIS, "markdown", "*")
+    return _is_marked_up(scan) and (
+        _read(scan, at, _STRONG, "markdown", "**") or _read(scan, at, _EMPHASIS, "markdown", "*")
     )
 
 

@@ -29,8 +29,9 @@ _READERS: dict[str, Callable[[Scan, int], bool]] = {
     "|": choices.read_separator,
     "\n": choices.read_separator,
 }
-_MAY_HAVE_PARTS = re.compile(r"[%${}<&*`]|\]\(")
-_SIGNS = rf"[%${{}}<&*`\[\]]|!\[|'(?=[{{}}])|{light_markup.ROLE}"
+_MAY_HAVE_PARTS = re.compile(r"[%${}<&*`\]]")
+# One class of characters comes first, which lets `search` run through plain text quickly.
+_SIGNS = rf"[%${{}}<&*`\[\]!':](?:(?<![!':])|(?<=!)\[|(?<=')(?=[{{}}])|(?<=:){light_markup.ROLE})"
 _SIGN = re.compile(_SIGNS)
 _SIGN_IF_QUOTING = re.compile(f"{_SIGNS}|'")
 _SIGN_IN_CHOICE = re.compile(rf"{_SIGNS}|['#|\n]")
@@ -55,12 +56,20 @@ def parse_translation(
     if not codes and not _MAY_HAVE_PARTS.search(text):
         return Message(text)
     known = declared_syntax(tuple(syntax))
-    used = {part.family for part in source.parts if part.kind != "escape"}
-    tags = {part.name for part in source.parts if part.family == "xml" and part.kind != "variable"}
-    inferred = known._replace(
-        used=known.used.union(used, (argument.family for argument in source.arguments)),
-        source_tags=frozenset(tags),
-        has_share=bool(_PER_CENT.search(source.text)),
+    used, tags = set(known.used), set()
+    for part in source.parts:
+        if part.kind != "escape":
+            used.update([part.family], [argument.family for argument in part.arguments])
+        if part.family == "xml" and part.kind != "variable":
+            tags.add(part.name)
+    has_share = bool(_PER_CENT.search(source.text))
+    inferred = Syntax(
+        known.printf,
+        known.braces,
+        frozenset(used),
+        known.ruled_out,
+        frozenset(tags),
+        has_share,
         is_translation=True,
     )
     return _parse(text, codes, inferred)
@@ -83,8 +92,9 @@ def _parse(text: str, codes: Codes, syntax: Syntax) -> Message:
             continue
         if scan.parts[-1].kind in ("open", "close", "alone"):
             _read_inner_arguments(scan)
-    braces.finish(scan)
-    choices.finish(scan)
+    if scan.open_braces or scan.branches:
+        braces.finish(scan)
+        choices.finish(scan)
     faults = tuple(_faults(scan))
     if codes:
         ordered = zip(sorted(codes, key=lambda code: code.offset), borders, strict=False)

@@ -30,7 +30,7 @@ class _Dialect(NamedTuple):
 # With no declaration, a space is no flag: "50% off" would be an octal number.
 _LOOSE = _conversion(
     r"[\w.-]{1,80}",
-    r"(?:q(?=[-+\#A-Za-z])|[-+0]|\#(?!@)|['I](?=[0-9.]{0,6}[lhz]{0,2}[diuf])|,(?=[0-9]{0,3}[d.]|f)){0,5}",
+    r"(?:q(?=[-+\#A-Za-z])|[-+0]|\#(?!@)|(?:I|(?<![a-z]%)')(?=[0-9.]{0,6}[lhz]{0,2}[diuf])|,(?=[0-9]{0,3}[d.]|f)){0,5}",
     r"(?:hh|ll|[hlLjztw])(?=[diouxXfegs])|t(?=[A-Z])",
 )
 _C = _conversion("[^()]{1,200}", r"(?:[-+0\ 'I]|\#(?!@)){0,9}", "hh|ll|[hlLqjzZt]")
@@ -50,14 +50,15 @@ _C_TYPES = {
 }
 _PYTHON_TYPES = {**_C_TYPES, **dict.fromkeys("ouxX", "d"), **dict.fromkeys("ra", "s")}
 
-_NO_VALUE = re.compile(r"%(?:[%<>]|'(?![0-9.]{0,6}[lhz]{0,2}[diuf]))")  # with GCC's quotation marks
+# With GCC's quotation marks
+_NO_VALUE = re.compile(r"%(?:[%<>]|(?<=[a-z]%)'|'(?![0-9.]{0,6}[lhz]{0,2}[diuf]))")
 _IN_ADDRESS = re.compile(r"(?<=[A-Za-z0-9/])%(?:[2-9][0-9A-F]|[A-F][0-9]|[A-F]{2}(?![A-Z]))")
 _SUFFIX = re.compile(r"(?<=\d)%(?:-[^\W\d]|[A-Za-z][a-z])|%-[A-Za-z][^\W\d_]")  # 5%ige, %-encoding
 
 _DATE_PART = re.compile(r"%[-_0^]?[EO]?[A-Za-z]")
 _SIGN_OF_DATE = re.compile(
-    r"""%[-_0]?[Yy](?![A-Za-z]) | %[-_0]?[HIlkM][:.]%[MS] | %[aAbB],?\ %[-_0]?[debB]\b
-      | %[-_0]?[de]\.?\ %[bB]\b | %-?m[/.-]%-?d | %-?d[/.-]%-?m\b | \A%[ABbHIM]\Z""",
+    r"""% (?: [-_0]?[Yy](?![A-Za-z]) | [-_0]?[HIlkM][:.]%[MS] | [aAbB],?\ %[-_0]?[debB]\b
+            | [-_0]?[de]\.?\ %[bB]\b | -?m[/.-]%-?d | -?d[/.-]%-?m\b | (?<=\A%)[ABbHIM]\Z )""",
     re.VERBOSE,
 )
 
@@ -67,7 +68,7 @@ _TENTH = re.compile(r"%L?9(?![0-9])")
 _PRINTF_WIDTH = re.compile(r"%[0-9]+(?:[lhz]{0,2}[diouxX]|[sfcp])(?![a-z]{2})")
 
 _ENCLOSED_NAME = re.compile(
-    r"%(?!(?:[lhzq]{1,2}[A-Za-z])%)([A-Za-z_][A-Za-z0-9_.-]{0,78}[A-Za-z0-9_])%"
+    r"%(?!(?:[lhzqw]{1,2}[A-Za-z])%)([A-Za-z_][A-Za-z0-9_.-]{0,78}[A-Za-z0-9_])%"
 )
 _GOES_ON = re.compile(r"[A-Za-z0-9(]|[-+#]?\.?[0-9*]|%(?![A-Za-z_]{2})")  # as in "%dx%d"
 _OPEN_NAME = re.compile(
@@ -76,8 +77,18 @@ _OPEN_NAME = re.compile(
 )
 
 
+# Nine in ten conversions are as plain as this, and need none of the other tests.
+_PLAIN = re.compile(r"(?<![0-9])%(?:[sdiu]|q[+#]?[A-Za-z](?<![hlLjztwI]))(?![\w%-]|\.\w)")
+
+
 def read_percent(scan: Scan, at: int) -> bool:
-    if scan.syntax.printf:
+    syntax = scan.syntax
+    is_inferred = not (syntax.printf or syntax.ruled_out or scan.uses("strftime", _SIGN_OF_DATE))
+    if is_inferred and (plain := scan.match(_PLAIN, at)):
+        letter, span = plain[0][-1], plain.span()
+        argument = _argument(scan, None, _C_TYPES.get(letter, letter), span)
+        return scan.add(Part("placeholder", *span, "printf", "", (argument,)))
+    if syntax.printf:
         is_read = _read_declared(scan, at)
     else:
         is_read = _read_other(scan, at) or _read_inferred(scan, at)
@@ -163,8 +174,9 @@ def _add_conversion(scan: Scan, found: re.Match[str]) -> bool:
             arguments.append(_argument(scan, measure[1:-1], "d", span))
     name = found["number"] or found["name"] or found["ruby"] or found["apple"]
     # %m is the text of errno, and Java's %n a line break. Neither takes an argument's place.
-    if not name and (found[0] == "%m" or (found[0] == "%n" and scan.syntax.printf != "c")):
-        name = found[0][1]
+    is_constant = found[0] == "%n" and scan.syntax.printf != "c"
+    if is_constant or (found["letter"] == "m" and not found["size"] and not found["name"]):
+        name = found["letter"]
     arguments.append(_argument(scan, name, _type(scan, found), span))
     return scan.add(Part("placeholder", *span, "printf", "", tuple(arguments)))
 

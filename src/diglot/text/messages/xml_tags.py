@@ -43,8 +43,9 @@ def read_angle(scan: Scan, at: int) -> bool:
     attributes = tuple((key.lower(), "".join(value)) for key, *value in _ATTRIBUTE.findall(rest))
     is_closed = found["name"] in scan.found(_CLOSINGS) or name in scan.syntax.source_tags
     is_bare = not attributes and not is_closed
-    if is_bare and not _SWITCHES.fullmatch(rest):
-        return False  # as in "<no file given>"
+    is_element = name in _SURE_ELEMENTS or not re.search("[%{$]", rest)
+    if is_bare and not (is_element and _SWITCHES.fullmatch(rest)):
+        return False  # as in "<no file given>" and "<unnamed %s>"
     kind: PartKind = "open"
     if found["closing"]:
         kind = "close"
