@@ -23,6 +23,13 @@ KINDS = {
     "inconsistent": "Translated in several ways",
     "quality": "Low quality score",
     "unchecked": "Too long to check",
+    "links": "Addresses differ",
+    "options": "Options differ",
+    "line-breaks": "Line breaks differ",
+    "length": "Over the length limit",
+    "spaces": "Edge spaces differ",
+    "access-key": "Access key lost",
+    "punctuation": "End punctuation differs",
 }
 
 _LONGEST_QUOTE = 60

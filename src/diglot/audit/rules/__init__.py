@@ -9,6 +9,9 @@ from diglot.audit.rules.rule import ParsedPair, Rule
 from diglot.corpus.messages import messages_of, repeats_next_pair
 from diglot.corpus.pairs import Pair
 
+# The kinds that depend on the other pairs. Together they never flag a pair.
+HABITS = ("spaces", "access-key", "punctuation")
+
 RULES: list[Rule] = [
     arguments.check_arguments,
     arguments.check_syntax,
