@@ -14,12 +14,13 @@ from diglot.audit.consistency import Consistency
 from diglot.audit.features import pair_features
 from diglot.audit.findings import Finding
 from diglot.audit.fluency import fluency_of
+from diglot.audit.habits import habit_doubts
 from diglot.audit.meaning import meaning_doubts, meaning_risks, verdict_chances
 from diglot.audit.quality import quality_doubts, quality_scores
 from diglot.audit.reasons import Reason
 from diglot.audit.rules import rule_doubts
 from diglot.audit.sides import sides_of
-from diglot.audit.terms import TermList, habit_doubts
+from diglot.audit.terms import Glossary
 from diglot.audit.wording import (
     copied_tokens,
     garbled_doubts,
@@ -44,7 +45,7 @@ class Knowledge:
     language: Ngrams | None  # of the target side, if a model was given
     copies: Int64s  # how often each pair of the corpus was in the model's training text
     consistency: Consistency
-    glossary: TermList | None
+    glossary: Glossary | None
     quality: "QualityModel | None"
     languages: Languages
 
@@ -71,7 +72,7 @@ class CheckedPart:
             garbled_doubts(self.sides, fluency, copied, threads),
             known.consistency.doubts(pairs, numbers),
             habit_doubts(background, source, target),
-            known.glossary.doubts(source, target) if known.glossary else (),
+            known.glossary.doubts(pairs) if known.glossary else (),
             quality_doubts(self._scores),
         ):
             self._reasons[index].append(reason)

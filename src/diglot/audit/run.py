@@ -16,7 +16,7 @@ from diglot.audit.consistency import Consistency
 from diglot.audit.findings import Findings
 from diglot.audit.quality import check_quality_model
 from diglot.audit.result import Audit
-from diglot.audit.terms import TermList
+from diglot.audit.terms import Glossary
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
@@ -90,9 +90,7 @@ def audit(
         if bitext.empty_pairs >= audited:
             raise InputError(f"{bitext.name}: no pair has both a source and a target")
         languages = next(bitext.batches()).languages
-        if isinstance(glossary, Corpus):
-            glossary = glossary._matching(languages)
-        terms = None if glossary is None else TermList(listed(glossary), rules)
+        terms = None if glossary is None else Glossary(glossary, languages)
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
