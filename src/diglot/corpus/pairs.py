@@ -4,10 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from itertools import islice, repeat
 from operator import attrgetter
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
-from diglot.core.columns import Column, column_of
 from diglot.text.codes import Codes, moved_codes
+
+if TYPE_CHECKING:  # pairs are read without Arrow, which is slow to load
+    from diglot.core.columns import Column
 
 BATCH_PAIRS = 1 << 14
 
@@ -115,8 +117,8 @@ class Batch(NamedTuple):
     A field that has one value in all of them is in `shared` instead.
     """
 
-    source: Column
-    target: Column
+    source: "Column"
+    target: "Column"
     file: str | None
     lines: Sequence[int | None]
     details: Mapping[str, Sequence[Any]] = {}
@@ -148,6 +150,8 @@ class Batch(NamedTuple):
 
 def batches_of(pairs: Iterable[Pair]) -> Iterator[Batch]:
     """Pack the pairs of one file."""
+    from diglot.core.columns import column_of
+
     remaining = iter(pairs)
     while chunk := list(islice(remaining, BATCH_PAIRS)):
         details, shared = {}, {}

@@ -14,7 +14,7 @@ from diglot.core.files import PathLike, display_name, read_bytes
 from diglot.core.progress import log
 from diglot.corpus.corpus_file import CorpusFile, OnError, ReadOptions, is_pipe
 from diglot.corpus.folders import files_in
-from diglot.corpus.formats.lines import line_entries, read_parallel
+from diglot.corpus.formats.lines import line_entries
 from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
 from diglot.corpus.selection import OpenFile, Selection, skip_notice
 from diglot.corpus.units import UNREADABLE, Entry, Unit
@@ -43,7 +43,9 @@ class Corpus:
         self.skipped: dict[str, int] = {}
 
     def __iter__(self) -> Iterator[Pair]:
-        return (pair for batch in self._batches() for pair in batch.pairs())
+        if self._parallel:
+            return (pair for batch in self._batches() for pair in batch.pairs())
+        return (pair for one in self._files() for pair in one.pairs())
 
     def __str__(self) -> str:
         return ", ".join(map(display_name, self._inputs))
@@ -117,16 +119,9 @@ class Corpus:
         if self._parallel:
             yield from self._parallel_batches(self._parallel_files())
             return
-        for file, format, entries in self._files():
-            if format.batches:
-                yield from format.batches(file)
-            else:
-                yield from batches_of(
-                    pair
-                    for entry in entries
-                    for pair, reason in zip(entry.pairs, entry.reasons, strict=False)
-                    if reason is None
-                )
+        for one in self._files():
+            batches = one.format.batches
+            yield from batches(one.file) if batches else batches_of(one.pairs())
 
     def _files(self) -> Iterator[OpenFile]:
         paths = [file for path in self._paths for file in files_in(path, self._say)]
@@ -141,6 +136,8 @@ class Corpus:
         return [self._open(path) for path in self._parallel or ()]
 
     def _parallel_batches(self, files: list[CorpusFile]) -> Iterator[Batch]:
+        from diglot.corpus.line_batches import read_parallel
+
         yield from read_parallel(*files)
         skipped = +Counter({UNREADABLE: len(files[0].unreadable | files[1].unreadable)})
         self.skipped = dict(skipped)
@@ -184,15 +181,21 @@ def corpus_batches(pairs: Pairs) -> Iterator[Batch]:
     """The batches of a `Corpus`, or of pairs in memory."""
     if isinstance(pairs, Corpus):
         return pairs._batches()
-    if isinstance(pairs, str | os.PathLike):
-        raise InputError(f"expected pairs; to read a file, pass read_corpus({os.fspath(pairs)!r})")
-    numbered = (_as_pair(pair, number) for number, pair in enumerate(pairs, 1))
-    by_file = groupby(numbered, key=lambda pair: pair.file)
+    by_file = groupby(corpus_pairs(pairs), key=lambda pair: pair.file)
     return (batch for _, group in by_file for batch in batches_of(group))
 
 
+def corpus_pairs(pairs: Pairs) -> Iterator[Pair]:
+    """The pairs of a `Corpus`, or those in memory, numbered."""
+    if isinstance(pairs, Corpus):
+        return iter(pairs)
+    if isinstance(pairs, str | os.PathLike):
+        raise InputError(f"expected pairs; to read a file, pass read_corpus({os.fspath(pairs)!r})")
+    return (_as_pair(pair, number) for number, pair in enumerate(pairs, 1))
+
+
 def listed(pairs: Pairs) -> list[Pair]:
-    return [pair for batch in corpus_batches(pairs) for pair in batch.pairs()]
+    return list(corpus_pairs(pairs))
 
 
 def _as_pair(pair: Pair | Sequence[str], number: int) -> Pair:

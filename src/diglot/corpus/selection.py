@@ -12,7 +12,7 @@ from diglot.core.files import PathLike, display_name
 from diglot.corpus.corpus_file import CorpusFile, ReadOptions
 from diglot.corpus.format import Format
 from diglot.corpus.formats import format_of
-from diglot.corpus.pairs import Languages
+from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.units import NO_TARGET, OTHER_LANGUAGES, UNREADABLE, Entry
 from diglot.text import languages
 from diglot.text.languages import closeness, is_undetermined, normal_tag, written_language
@@ -24,6 +24,16 @@ class OpenFile(NamedTuple):
     file: CorpusFile
     format: Format
     entries: Iterator[Entry]
+
+    def pairs(self) -> Iterator[Pair]:
+        if self.format.batches:
+            return (pair for batch in self.format.batches(self.file) for pair in batch.pairs())
+        return (
+            pair
+            for entry in self.entries
+            for pair, reason in zip(entry.pairs, entry.reasons, strict=False)
+            if reason is None
+        )
 
 
 class Selection:

@@ -5,15 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO
 
-import numpy as np
-import pyarrow.compute as pc
-
-from diglot.core.columns import Column, column_of, lines_of, numbers_of
 from diglot.core.errors import InputError
-from diglot.core.progress import counted
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import NO_STATES, Editor, Export, Format, with_breaks_as
-from diglot.corpus.pairs import Batch, Languages, Pair
+from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.splicing import LineCutter, Splicer
 from diglot.corpus.units import Edit, Entry
 
@@ -23,49 +18,9 @@ _BREAKS = "line breaks became spaces"
 
 
 def _read_joined(file: CorpusFile) -> Iterator[Batch]:
-    """A blank line gives a pair of two empty sides, so that pairs and lines stay in step."""
-    first = 1
-    for lines in _line_columns(file):
-        numbers = range(first, first + len(lines))
-        halves = pc.split_pattern(lines, _SEPARATOR)
-        if np.all(np.diff(numbers_of(halves.offsets)) == 2):
-            source, target = pc.list_element(halves, 0), pc.list_element(halves, 1)
-        else:
-            sides = [_halve(*line, file) for line in zip(lines.to_pylist(), numbers, strict=True)]
-            source, target = map(column_of, zip(*sides, strict=True))
-        yield _batch(
-            pc.utf8_trim_whitespace(source), pc.utf8_trim_whitespace(target), file, numbers
-        )
-        first = numbers.stop
+    from diglot.corpus.line_batches import read_joined
 
-
-def _line_columns(file: CorpusFile) -> Iterator[Column]:
-    """A line with a bad byte that is skipped is blank."""
-    first = 1
-    for block in file.blocks():
-        try:
-            lines = lines_of(block)
-        except UnicodeEncodeError:
-            numbered = enumerate(block[:-1].split("\n"), first)
-            lines = column_of([_readable(line, number, file) for number, line in numbered])
-        first += len(lines)
-        yield lines
-
-
-def _readable(line: str, number: int, file: CorpusFile) -> str:
-    try:
-        file.check_bytes(line, number)
-    except InputError as error:
-        file.forgive(error, number)
-        return ""
-    return line
-
-
-def _batch(source: Column, target: Column, file: CorpusFile, numbers: range) -> Batch:
-    tags = file.languages(Languages())
-    return Batch(
-        source, target, file.name, numbers, {}, {"source_lang": tags[0], "target_lang": tags[1]}
-    )
+    return read_joined(file, _SEPARATOR, _halve)
 
 
 def _separator_in(line: str) -> str | None:
@@ -81,25 +36,6 @@ def _halve(line: str, number: int, file: CorpusFile) -> list[str]:
             cause = f"more than one {_SEPARATOR}; which one ends the source?"
         file.forgive(InputError.at(file.name, number, cause), number)
     return ["", ""]
-
-
-def read_parallel(source: CorpusFile, target: CorpusFile) -> Iterator[Batch]:
-    streams = [_line_columns(file) for file in (source, target)]
-    held: list[Column] = [[], []]
-    paired = 0
-    while True:
-        held = [lines or next(stream, []) for lines, stream in zip(held, streams, strict=True)]
-        if not (size := min(map(len, held))):
-            break
-        yield _batch(held[0][:size], held[1][:size], source, range(paired + 1, paired + 1 + size))
-        held = [lines[size:] for lines in held]
-        paired += size
-    if any(held):
-        totals = [paired + len(held[side]) + sum(map(len, streams[side])) for side in (0, 1)]
-        raise InputError(
-            f"{source.name} has {counted(totals[0], 'line')} but {target.name} has "
-            f"{counted(totals[1], 'line')}; parallel files need one segment a line each"
-        )
 
 
 def line_entries(batches: Iterable[Batch], *files: CorpusFile) -> Iterator[Entry]:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import lru_cache
-from importlib.metadata import version
 from typing import NamedTuple
 
+from diglot import __version__
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import NO_STATES, Export, Format
@@ -196,7 +196,7 @@ def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
     tags = writing.language_attributes(export)
     yield (
         f'{writing.DECLARATION}<tmx version="1.4">\n'
-        f'  <header creationtool="diglot" creationtoolversion="{version("diglot")}"'
+        f'  <header creationtool="diglot" creationtoolversion="{__version__}"'
         f' segtype="sentence" o-tmf="diglot" adminlang="en" srclang={tags[0]}'
         ' datatype="unknown"/>\n  <body>\n'
     )

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
+from html import escape
 from itertools import chain
 from typing import IO
-from xml.sax.saxutils import escape
 
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Editor
@@ -104,7 +104,7 @@ def with_attribute(markup: str, name: str, value: str | None) -> str:
         if found[1] == name:
             if value is None:
                 return markup[:position] + markup[found.end() :]
-            quoted = escape(value, {'"': "&quot;", "'": "&apos;"})
+            quoted = escape(value)
             return f"{markup[: found.start(2) + 1]}{quoted}{markup[found.end() - 1 :]}"
         position = found.end()
     added = "" if value is None else f" {name}={attribute(value)}"

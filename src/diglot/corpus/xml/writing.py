@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from xml.sax.saxutils import escape, quoteattr
+from html import escape
 
 from diglot.core.progress import log
 from diglot.corpus.format import Export
@@ -11,6 +11,7 @@ from diglot.corpus.units import check_length
 from diglot.text.codes import Code
 from diglot.text.languages import is_undetermined, normal_tag
 
+_IN_ATTRIBUTES = str.maketrans({'"': "&quot;", "\t": "&#9;", "\n": "&#10;", "\r": "&#13;"})
 DECLARATION = '<?xml version="1.0" encoding="UTF-8"?>\n'
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 CONTROLS_CHANGED = "control characters, which XML cannot hold, became spaces"
@@ -21,12 +22,12 @@ CodeStyle = Callable[[Code, bool, bool], tuple[str, str]]
 
 def escaped(text: str, *, has_cp: bool = False) -> str:
     """Text as XML content. A character that XML cannot hold becomes a <cp> or else a space."""
-    text = escape(text, {"\r": "&#13;"})
+    text = escape(text, quote=False).replace("\r", "&#13;")
     return NOT_IN_XML.sub(lambda one: f'<cp hex="{ord(one[0]):04X}"/>' if has_cp else " ", text)
 
 
 def attribute(value: str) -> str:
-    return quoteattr(NOT_IN_XML.sub(" ", value))
+    return f'"{escape(NOT_IN_XML.sub(" ", value), quote=False).translate(_IN_ATTRIBUTES)}"'
 
 
 def interleaved(
