@@ -19,13 +19,15 @@ from diglot.align.options import (
     OneWay,
     TableFormat,
 )
-from diglot.align.storage import load_alignment_model, to_bundle
+from diglot.align.storage import KIND, load_alignment_model, to_bundle
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, open_output
+from diglot.core.outputs import ModelOutput, check_outputs
 from diglot.core.progress import counted, log
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
-from diglot.core.store import check_target, save_bundle
+from diglot.core.store import save_bundle, save_or_rescue
+from diglot.corpus.outputs import inputs_of
 from diglot.corpus.reading import Pairs
 
 
@@ -85,9 +87,12 @@ class Aligner:
         """Open a saved aligner, or the one inside a `TranslationModel`."""
         return cls(load_alignment_model(path))
 
-    def save(self, path: PathLike) -> None:
-        """Write the model as a folder. `path` holds the old model or the new one throughout."""
-        save_bundle(to_bundle(self._model), path)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout.
+
+        force: replace a model of another kind too.
+        """
+        save_bundle(to_bundle(self._model), path, force=force)
 
     @property
     def method(self) -> Method:
@@ -160,6 +165,7 @@ class Aligner:
         """
         wanted, json = Decoding(direction, symmetrize, threshold), json or tokenize
         wanted.check(self.method)
+        check_outputs(path, inputs=inputs_of(pairs))
         guidance = Guidance(encoder, method=self.method)
         if self._model.tokenize and not tokenize:
             log.info("The model learned from raw text; if this text is raw too, add --tokenize.")
@@ -190,23 +196,25 @@ class Aligner:
         memory: Memory = None,
         temp_dir: PathLike | None = None,
         scheduler: Scheduler = None,
+        force: bool = False,
     ) -> Self:
         """`train` and `write_links` with one reading of the pairs, as `diglot align` does it.
 
         save: a folder for the model, which is written before the links are.
+        force: let it replace a model of another kind too.
         """
         training = Training(method, direction or "both", rounds, ibm1_rounds, prune)
         wanted, json = Decoding(direction, symmetrize, threshold), json or tokenize
         wanted.check(method)
         guidance = Guidance(encoder, encoder_sample, method)
-        if save:
-            check_target(save)
+        model = [ModelOutput(save, KIND, force)] if save else []
+        check_outputs(path, *model, inputs=inputs_of(pairs))
         with Workplace(threads, memory, temp_dir, scheduler) as place:
             bitext = read_bitext(pairs, place, tokenize=tokenize, keep_text=json)
             bitext = guidance.for_training(bitext)
             aligner = cls(training.run(bitext))
             if save:
-                aligner.save(save)
+                save_or_rescue(aligner, save, force=force)
             aligner._write(bitext, wanted, path)
         return aligner
 

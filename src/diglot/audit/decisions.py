@@ -7,7 +7,8 @@ import xxhash
 
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
-from diglot.core.journal import DECISIONS, Journal
+from diglot.core.journal import Journal
+from diglot.core.model_files import DECISIONS
 from diglot.core.printing import json_text
 from diglot.corpus.pairs import Pair
 

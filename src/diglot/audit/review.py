@@ -12,8 +12,9 @@ from diglot.audit.result import Audit
 from diglot.audit.run import audit
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
+from diglot.core.outputs import check_outputs
 from diglot.corpus.corpus_file import is_pipe
-from diglot.corpus.outputs import check_not_input
+from diglot.corpus.outputs import inputs_of
 from diglot.corpus.pairs import Pair, with_target
 from diglot.corpus.reading import Corpus
 from diglot.corpus.splitting import SplitCounts, Verdict, split_corpus
@@ -96,8 +97,7 @@ class Review:
     ) -> SplitCounts:
         """Write one part as a new file, as `write_corpus` does, with the fixes."""
         check_choice("part", part, ("kept", "rejected"))
-        if self._corpus is not None:
-            check_not_input(self._corpus, path)
+        check_outputs(path, inputs=inputs_of(self._corpus))
         counts = SplitCounts()
 
         def chosen() -> Iterator[Pair]:

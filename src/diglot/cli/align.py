@@ -6,12 +6,8 @@ import typer
 
 from diglot.align.options import Direction, Heuristic, Method
 from diglot.cli.groups import ReadingOptions, Resources
-from diglot.cli.options import (
-    CorpusPaths,
-    Encoder,
-    EncoderSample,
-    Prune,
-)
+from diglot.cli.options import CorpusPaths, Encoder, EncoderSample, Force, Prune
+from diglot.cli.paths import READS, writes_model
 from diglot.core.errors import InputError
 
 
@@ -51,11 +47,14 @@ def align(
     encoder: Encoder = None,
     encoder_sample: EncoderSample = None,
     save: Annotated[
-        str | None, typer.Option("--save", metavar="MODEL", help="Save the model as this folder.")
+        str | None,
+        typer.Option("--save", metavar="MODEL", help="Save the model as this folder."),
+        writes_model("aligner"),
     ] = None,
     model: Annotated[
         str | None,
         typer.Option("--model", metavar="MODEL", help="Use a saved model, and do not train."),
+        READS,
     ] = None,
     tokenize: Annotated[
         bool, typer.Option("--tokenize", help="Take raw text, and print JSON lines.")
@@ -63,6 +62,7 @@ def align(
     as_json: Annotated[
         bool, typer.Option("--json", help="Print JSON lines, with confidences and scores.")
     ] = False,
+    force: Force = False,
     *,
     reading: ReadingOptions,
     resources: Resources,
@@ -95,4 +95,4 @@ def align(
     if model:
         Aligner.load(model).write_links(pairs, "-", **options)
     else:
-        Aligner.train_and_write_links(pairs, "-", **given, **options)
+        Aligner.train_and_write_links(pairs, "-", force=force, **given, **options)

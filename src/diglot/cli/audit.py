@@ -5,12 +5,8 @@ from typing import TYPE_CHECKING, Annotated, NamedTuple
 import typer
 
 from diglot.cli.groups import ReadingOptions, Resources
-from diglot.cli.options import (
-    CorpusPaths,
-    Encoder,
-    EncoderSample,
-    Prune,
-)
+from diglot.cli.options import CorpusPaths, Encoder, EncoderSample, Prune
+from diglot.cli.paths import READS, READS_CORPUS, WRITES, Arguments, Writes, like_the_corpus
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
@@ -24,12 +20,17 @@ Model = Annotated[
     typer.Option(
         "--model", metavar="MODEL", help="From diglot train, to use in place of training."
     ),
+    READS,
 ]
 GlossaryFile = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Terms and their translations, as a corpus.")
+    str | None,
+    typer.Option(metavar="FILE", help="Terms and their translations, as a corpus."),
+    READS_CORPUS,
 ]
 Trusted = Annotated[
-    str | None, typer.Option(metavar="FILE", help="Pairs known to be right, to set the threshold.")
+    str | None,
+    typer.Option(metavar="FILE", help="Pairs known to be right, to set the threshold."),
+    READS_CORPUS,
 ]
 FalseAlarms = Annotated[
     float | None,
@@ -45,7 +46,9 @@ Quality = Annotated[
     bool, typer.Option("--quality", help="Add the neural quality score. Much slower.")
 ]
 QualityPath = Annotated[
-    str | None, typer.Option(metavar="MODEL", help="Another quality model than the built-in one.")
+    str | None,
+    typer.Option(metavar="MODEL", help="Another quality model than the built-in one."),
+    READS,
 ]
 
 
@@ -73,6 +76,7 @@ def audit(
             help="A .html, .csv, .xlsx or .jsonl report. May be repeated.",
             show_default="JSON lines on standard output",
         ),
+        WRITES,
     ] = None,
     top: Annotated[
         int | None,
@@ -96,11 +100,17 @@ def audit(
     reports = output or ["-"]
     for report in reports:
         check_report(report, top)
-    result = _run(pairs, reports, checks, resources)
+    result = _run(pairs, checks, resources)
     for report in reports:
         result.save(report, top=top)
     if max_flagged is not None and sum(result.counts().values()) > max_flagged:
         raise typer.Exit(TOO_MANY_FLAGGED)
+
+
+def _rejected_beside(given: Arguments) -> str:
+    from diglot.corpus.splitting import rejected_beside
+
+    return rejected_beside(given["kept"])
 
 
 def clean(
@@ -109,6 +119,7 @@ def clean(
         typer.Option(
             "--output", "-o", metavar="PATH", help="For the kept pairs: a file, or a new folder."
         ),
+        Writes(like_the_corpus),
     ],
     corpus: CorpusPaths = None,
     rejected: Annotated[
@@ -116,9 +127,12 @@ def clean(
         typer.Option(
             metavar="PATH", help="For the rejected pairs.", show_default="NAME.rejected.SUFFIX"
         ),
+        Writes(like_the_corpus, _rejected_beside),
     ] = None,
     report: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Also write a report, as diglot audit does.")
+        str | None,
+        typer.Option(metavar="FILE", help="Also write a report, as diglot audit does."),
+        WRITES,
     ] = None,
     *,
     checks: _Checks,
@@ -128,14 +142,14 @@ def clean(
     """Cut a memory into kept and rejected pairs, in its own format."""
     from diglot.audit.reports import check_report
     from diglot.corpus.rewriting import check_rewrite
-    from diglot.corpus.splitting import rejected_beside, split_corpus
+    from diglot.corpus.splitting import split_corpus
 
     pairs = reading.open(corpus)
-    rejected = rejected or rejected_beside(kept)
+    assert rejected  # or the guard has named it
     check_rewrite(pairs, [kept, rejected])
     if report:
         check_report(report, None)
-    result = _run(pairs, [kept, rejected, *filter(None, [report])], checks, resources)
+    result = _run(pairs, checks, resources)
     counts = split_corpus(pairs, (not f.flagged for f in result.findings), kept, rejected)
     if report:
         result.save(report)
@@ -144,15 +158,12 @@ def clean(
         log.info(f"Of the rejected, {counts.taken_along:,} only share a unit with a flagged pair.")
 
 
-def _run(corpus: "Corpus", outputs: list[str], checks: _Checks, resources: Resources) -> "Audit":
+def _run(corpus: "Corpus", checks: _Checks, resources: Resources) -> "Audit":
     import diglot
     from diglot.audit.reasons import KINDS
-    from diglot.corpus.outputs import check_not_input
 
     model, glossary, trusted, false_alarms, threshold, quality, quality_model, *_ = checks
     terms, known_good = (corpus._like(path) if path else None for path in (glossary, trusted))
-    for source in filter(None, (corpus, terms, known_good)):
-        check_not_input(source, *outputs)
     result = diglot.audit(
         corpus,
         model=diglot.TranslationModel.load(model) if model else None,

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from diglot.cli.options import AsJson
+from diglot.cli.paths import READS
 from diglot.core.errors import InputError
 from diglot.core.printing import json_text, printable
 from diglot.core.progress import log
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
     from diglot.memory.results import Hit, Match
     from diglot.text.messages.message import Span
 
-Model = Annotated[str, typer.Argument(metavar="MODEL", help="From diglot train.")]
+Model = Annotated[str, typer.Argument(metavar="MODEL", help="From diglot train."), READS]
 
 
 def complete(

@@ -5,9 +5,8 @@ from typing import Annotated
 import typer
 
 from diglot.cli.groups import ReadingOptions
-from diglot.cli.options import (
-    CorpusPaths,
-)
+from diglot.cli.options import CorpusPaths
+from diglot.cli.paths import WRITES
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
 
@@ -21,6 +20,7 @@ def convert(
             metavar="FILE",
             help="A .tmx, .xlf, .tsv, .jsonl or .txt file. Give it twice for two parallel files.",
         ),
+        WRITES,
     ],
     paths: CorpusPaths = None,
     format: Annotated[

@@ -6,19 +6,35 @@ from typing import Annotated
 
 import typer
 
+from diglot.cli.options import Force
+from diglot.cli.paths import Arguments, Writes
 from diglot.core.errors import import_extra
+from diglot.core.files import PathLike, open_output
+from diglot.core.outputs import FolderOutput, ModelOutput, Output
 from diglot.core.printing import printable
 from diglot.core.progress import log, quietly
 
 _WORDS = ["file", "notebook", "kernel", "cell", "open", "close", "running", "settings"]
+_MODEL, _REPORT = "en-fr.model", "report.html"
 _GRIDS = 6
 _FINDINGS = 3
 
 
+def _demo_files(folder: PathLike, given: Arguments) -> list[Output]:
+    if Path(folder).is_dir():
+        model = ModelOutput(Path(folder, _MODEL), "translation", given["force"])
+        return [model, Output(Path(folder, _REPORT))]
+    missing = [one for one in (Path(folder), *Path(folder).parents) if not one.is_dir()]
+    return [FolderOutput(missing[-1])]
+
+
 def demo(
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FOLDER", help="For the model and the report.")
+        Path,
+        typer.Option("--output", "-o", metavar="FOLDER", help="For the model and the report."),
+        Writes(_demo_files),
     ] = Path("demo-output"),
+    force: Force = False,
 ) -> None:
     """Train on real French catalogs, and audit them."""
     catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
@@ -26,7 +42,6 @@ def demo(
     from diglot.audit.reasons import KINDS
     from diglot.audit.reports import page_values
     from diglot.audit.run import audit
-    from diglot.core.files import open_output
     from diglot.core.pages import render
     from diglot.corpus.reading import read_corpus
     from diglot.memory.model import TranslationModel
@@ -39,7 +54,7 @@ def demo(
     with quietly():
         model = TranslationModel.train(pairs)
     output.mkdir(parents=True, exist_ok=True)
-    model.save(output / "en-fr.model")
+    model.save(output / _MODEL, force=force)
 
     lexicon = {word: model.aligner.translations(word, k=3) for word in _WORDS}
     print()
@@ -59,8 +74,8 @@ def demo(
         print(f"\n  {printable(finding.pair.source)}\n  {printable(finding.pair.target)}")
         print(f"  {KINDS[finding.reasons[0].kind]}: {printable(finding.reasons[0].message)}")
 
-    report = output / "report.html"
+    report = output / _REPORT
     values = {"pairs": len(pairs), "lexicon": lexicon, "grids": grids, **page_values(result, None)}
     with open_output(report) as stream:
         stream.write(render("cli/templates/demo.html", title="diglot demo", **values).encode())
-    log.info(f"\nOpen {report}, or try: diglot lexicon {output / 'en-fr.model'} window")
+    log.info(f"\nOpen {report}, or try: diglot lexicon {output / _MODEL} window")

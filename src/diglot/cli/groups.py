@@ -7,18 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import typer
 
-from diglot.cli.options import (
-    Encoding,
-    Memory,
-    Scheduler,
-    SourceFile,
-    SourceLang,
-    TargetFile,
-    TargetLang,
-    TempDir,
-    Threads,
-    with_parameters,
-)
+from diglot.cli.options import Encoding, Memory, Scheduler, SourceFile, SourceLang, TargetFile, TargetLang, TempDir, Threads
+from diglot.cli.signatures import with_parameters
 from diglot.core.errors import InputError
 
 if TYPE_CHECKING:

@@ -6,6 +6,7 @@ import typer
 
 from diglot.align.options import LEAST_PROBABILITY, OneWay, TableFormat
 from diglot.cli.options import AsJson
+from diglot.cli.paths import READS, WRITES
 from diglot.core.errors import InputError
 from diglot.core.printing import json_text, printable
 from diglot.core.progress import log
@@ -13,7 +14,9 @@ from diglot.core.progress import log
 
 def lexicon(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="From diglot train or diglot align --save.")
+        str,
+        typer.Argument(metavar="MODEL", help="From diglot train or diglot align --save."),
+        READS,
     ],
     word: Annotated[
         str | None,
@@ -37,7 +40,9 @@ def lexicon(
         float, typer.Option(metavar="P", help="Leave out less likely translations.")
     ] = LEAST_PROBABILITY,
     output: Annotated[
-        str, typer.Option("--output", "-o", metavar="FILE", help="Where to write the table.")
+        str,
+        typer.Option("--output", "-o", metavar="FILE", help="Where to write the table."),
+        WRITES,
     ] = "-",
 ) -> None:
     """Look up a word's translations, or export the lexicon."""

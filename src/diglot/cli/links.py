@@ -8,11 +8,8 @@ import typer
 
 from diglot.align.options import METHODS, Average, Heuristic, Method, PictureFormat
 from diglot.cli.groups import ReadingOptions
-from diglot.cli.options import (
-    AsJson,
-    Threads,
-    whole_numbers,
-)
+from diglot.cli.options import AsJson, Threads, whole_numbers
+from diglot.cli.paths import READS, READS_CORPUS, WRITES
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import format_suffix, open_output
 from diglot.core.printing import json_text
@@ -27,9 +24,11 @@ OneBased = Annotated[
 
 def aer(
     gold: Annotated[
-        str, typer.Argument(metavar="GOLD", help="Pharaoh or NAACL links for the first pairs.")
+        str,
+        typer.Argument(metavar="GOLD", help="Pharaoh or NAACL links for the first pairs."),
+        READS,
     ],
-    links: Annotated[str, typer.Argument(metavar="LINKS", help="An aligner's links.")],
+    links: Annotated[str, typer.Argument(metavar="LINKS", help="An aligner's links."), READS],
     average: Annotated[
         Average,
         typer.Option(case_sensitive=False, help="Sum over the corpus, or average over sentences."),
@@ -50,9 +49,11 @@ def aer(
 
 
 def symmetrize(
-    forward: Annotated[str, typer.Argument(metavar="FORWARD", help="Links of one direction.")],
+    forward: Annotated[
+        str, typer.Argument(metavar="FORWARD", help="Links of one direction."), READS
+    ],
     reverse: Annotated[
-        str, typer.Argument(metavar="REVERSE", help="Links of the other, also source first.")
+        str, typer.Argument(metavar="REVERSE", help="Links of the other, also source first."), READS
     ],
     heuristic: Annotated[
         Heuristic,
@@ -73,9 +74,10 @@ def show(
     files: Annotated[
         list[str],
         typer.Argument(metavar="CORPUS LINKS", help="The text, and the output of diglot align."),
+        READS_CORPUS,
     ],
     gold: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Sure and possible links to mark too.")
+        str | None, typer.Option(metavar="FILE", help="Sure and possible links to mark too."), READS
     ] = None,
     pairs: Annotated[
         str | None,
@@ -84,7 +86,9 @@ def show(
         ),
     ] = None,
     output: Annotated[
-        str, typer.Option("--output", "-o", metavar="FILE", help="A .html, .svg or .txt file.")
+        str,
+        typer.Option("--output", "-o", metavar="FILE", help="A .html, .svg or .txt file."),
+        WRITES,
     ] = "-",
     one_based: OneBased = False,
     *,
@@ -112,10 +116,12 @@ def curve(
     files: Annotated[
         list[str],
         typer.Argument(metavar="CORPUS GOLD", help="The text, and gold links for its first pairs."),
+        READS_CORPUS,
     ],
     output: Annotated[
         str | None,
         typer.Option("--output", "-o", metavar="FILE", help="The plot: .png, .svg or .pdf."),
+        WRITES,
     ] = None,
     method: Annotated[
         str, typer.Option(metavar="M,M,...", help=f"The methods to compare: {', '.join(METHODS)}.")

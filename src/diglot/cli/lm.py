@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from diglot.cli.options import AsJson, Memory, Scheduler, TempDir, Threads
+from diglot.cli.options import AsJson, Force, Memory, Scheduler, TempDir, Threads
+from diglot.cli.paths import READS, WRITES, writes_model
 from diglot.core.errors import InputError
 from diglot.core.files import display_name, read_lines
 from diglot.core.printing import json_text
@@ -20,13 +21,16 @@ if TYPE_CHECKING:
 
 app = typer.Typer(help="N-gram language models and word prediction.", no_args_is_help=True)
 
-Model = Annotated[Path, typer.Argument(metavar="LM", help="A saved language model.")]
+Model = Annotated[Path, typer.Argument(metavar="LM", help="A saved language model."), READS]
 NewModel = Annotated[
-    Path, typer.Option("--output", "-o", metavar="LM", help="The folder to save the model as.")
+    Path,
+    typer.Option("--output", "-o", metavar="LM", help="The folder to save the model as."),
+    writes_model("lm"),
 ]
 Texts = Annotated[
     list[Path],
     typer.Argument(metavar="TEXT", help="Files with a sentence on each line, or - for stdin."),
+    READS,
 ]
 Tokenize = Annotated[
     bool,
@@ -60,21 +64,22 @@ def build(
         str, typer.Option(metavar="fitted|equal", help="How glm weights the words it skips.")
     ] = "fitted",
     held_out: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Other text to fit the skip weights on.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Other text to fit the skip weights on."),
+        READS,
     ] = None,
     threads: Threads = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
     scheduler: Scheduler = None,
+    force: Force = False,
 ) -> None:
     """Estimate a model from text."""
-    from diglot.core.store import check_target
     from diglot.lm.model import LanguageModel
 
     counts = prune.replace(",", " ").split()
     if not all(count.isdecimal() for count in counts):
         raise InputError(f"--prune takes whole numbers, as in 0,0,1, not {prune!r}")
-    check_target(output)
     model = LanguageModel.train(
         texts,
         order=order,
@@ -89,22 +94,21 @@ def build(
         temp_dir=temp_dir,
         scheduler=scheduler,
     )
-    _save(model, output)
+    _save(model, output, force=force)
 
 
 @app.command("import")
 def import_arpa(
-    arpa: Annotated[Path, typer.Argument(metavar="FILE.arpa", help="An ARPA file.")],
+    arpa: Annotated[Path, typer.Argument(metavar="FILE.arpa", help="An ARPA file."), READS],
     output: NewModel,
     tokenize: Tokenize = False,
     threads: Threads = None,
+    force: Force = False,
 ) -> None:
     """Make a model from an ARPA file."""
-    from diglot.core.store import check_target
     from diglot.lm.model import LanguageModel
 
-    check_target(output)
-    _save(LanguageModel.import_arpa(arpa, tokenize=tokenize, threads=threads), output)
+    _save(LanguageModel.import_arpa(arpa, tokenize=tokenize, threads=threads), output, force=force)
 
 
 def _load(path: Path) -> "LanguageModel":
@@ -113,8 +117,10 @@ def _load(path: Path) -> "LanguageModel":
     return LanguageModel.load(path)
 
 
-def _save(model: "LanguageModel", output: Path) -> None:
-    model.save(output)
+def _save(model: "LanguageModel", output: Path, *, force: bool) -> None:
+    from diglot.core.store import save_or_rescue
+
+    save_or_rescue(model, output, force=force)
     sizes = [counted(size, f"{order}-gram") for order, size in enumerate(model.ngram_counts, 1)]
     log.info(f"Saved {output}: {', '.join(sizes)}.")
 
@@ -123,7 +129,9 @@ def _save(model: "LanguageModel", output: Path) -> None:
 def export(
     model: Model,
     output: Annotated[
-        Path, typer.Option("--output", "-o", metavar="FILE.arpa", help="May end in .gz or .xz.")
+        Path,
+        typer.Option("--output", "-o", metavar="FILE.arpa", help="May end in .gz or .xz."),
+        WRITES,
     ] = Path("-"),
     threads: Threads = None,
 ) -> None:
@@ -178,7 +186,9 @@ def predict(
         str, typer.Option(metavar="threshold|nra|scan", help="All give the same words.")
     ] = "threshold",
     queries: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Read queries from here, not from stdin.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Read queries from here, not from stdin."),
+        READS,
     ] = None,
     explain: Annotated[
         bool, typer.Option("--explain", help="Show the lists, weights, thresholds and accesses.")

@@ -26,6 +26,7 @@ from diglot.cli import (
     vocab,
 )
 from diglot.cli.groups import taking_groups
+from diglot.cli.paths import guarded
 from diglot.cli.quiet import Quiet, set_quiet, taking_quiet
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log
@@ -65,7 +66,7 @@ app.add_typer(quality.app, name="quality")
 for group in (app, lm.app, vocab.app, quality.app):
     for entry in group.registered_commands:
         assert entry.callback
-        entry.callback = taking_quiet(taking_groups(entry.callback))
+        entry.callback = taking_quiet(guarded(taking_groups(entry.callback)))
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,13 +1,12 @@
 """Options that several commands share, so that each has one spelling and one help text."""
 
 import re
-from collections.abc import Callable
-from inspect import Parameter, Signature
 from typing import Annotated
 
 import typer
 
 from diglot.align.options import ENCODER_SAMPLE
+from diglot.cli.paths import READS, READS_CORPUS
 from diglot.core.errors import InputError
 
 _MOST_NUMBERS = 100_000
@@ -42,6 +41,7 @@ Encoder = Annotated[
         metavar="NAME",
         help="Align with a multilingual encoder too, such as sentence-transformers/LaBSE.",
     ),
+    READS,
 ]
 EncoderSample = Annotated[
     int | None,
@@ -49,6 +49,7 @@ EncoderSample = Annotated[
         metavar="N", help="The most pairs to encode for training.", show_default=str(ENCODER_SAMPLE)
     ),
 ]
+Force = Annotated[bool, typer.Option("--force", help="Also replace a model of another kind.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 
 CorpusPaths = Annotated[
@@ -58,14 +59,17 @@ CorpusPaths = Annotated[
         help='Files or folders of translations, such as "source ||| target" lines, TSV or TMX.',
         show_default=False,
     ),
+    READS_CORPUS,
 ]
 SourceFile = Annotated[
     str | None,
     typer.Option("--source", "-s", metavar="FILE", help="The source one of two parallel files."),
+    READS,
 ]
 TargetFile = Annotated[
     str | None,
     typer.Option("--target", "-t", metavar="FILE", help="The target one of two parallel files."),
+    READS,
 ]
 SourceLang = Annotated[
     str | None,
@@ -91,10 +95,3 @@ def whole_numbers(text: str, option: str) -> list[int]:
             raise InputError(f"{option} takes at most {_MOST_NUMBERS:,} numbers")
         numbers += range(first, last + 1)
     return numbers
-
-
-def with_parameters(run: Callable[..., None], parameters: list[Parameter]) -> Callable[..., None]:
-    """Make Typer take these for the parameters of `run`, which gets them by keyword."""
-    run.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    return run

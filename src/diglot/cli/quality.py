@@ -11,9 +11,11 @@ import typer
 
 from diglot.cli import quality_options as options
 from diglot.cli import quality_reports as reports
-from diglot.cli.options import AsJson, Threads
+from diglot.cli.options import AsJson, Force, Threads
+from diglot.cli.paths import READS, WRITES, Arguments, writes_model
 from diglot.core.errors import InputError
-from diglot.core.files import check_not_among, display_name, open_output, read_lines
+from diglot.core.files import display_name, open_output, read_lines
+from diglot.core.model_files import CHECKPOINTS
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
@@ -46,7 +48,6 @@ def score(
     threads: Threads = None,
 ) -> None:
     """Score each segment and each system, with intervals."""
-    _check_output(to_json, source, *translations, *(references or ()))
     sources, systems, reference_sets = _read_texts(source, translations, references)
     loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
     scored = loaded.compare(
@@ -96,7 +97,6 @@ def compare(
     threads: Threads = None,
 ) -> None:
     """Tell which system is better, by a paired bootstrap."""
-    _check_output(to_json, source, *translations, *(references or ()))
     sources, systems, reference_sets = _read_texts(source, translations, references)
     if len(systems) < 2:
         raise InputError("a comparison needs two or more systems, as in -t first.txt second.txt")
@@ -120,13 +120,22 @@ def compare(
         reports.print_comparison(comparison, level)
 
 
+def _named_after_config(given: Arguments) -> Path:
+    if given["cfg"] is None:
+        raise InputError("name the model with -o MODEL, or give a COMET file with --cfg FILE")
+    return Path(f"{given['cfg'].stem}.model")
+
+
 @app.command()
 def train(
     data: Annotated[
         list[Path] | None,
         typer.Argument(metavar="DATA", help="Tables with the columns src, mt and score."),
+        READS,
     ] = None,
-    cfg: Annotated[Path | None, typer.Option(metavar="FILE", help="A COMET YAML file.")] = None,
+    cfg: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A COMET YAML file."), READS
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option(
@@ -136,10 +145,11 @@ def train(
             help="The folder to save the model as.",
             show_default="NAME.model for --cfg NAME.yaml",
         ),
+        writes_model("quality", _named_after_config),
     ] = None,
     validation: options.Validation = None,
     encoder: Annotated[
-        str | None, typer.Option(metavar="NAME", help="A Hugging Face name or a folder.")
+        str | None, typer.Option(metavar="NAME", help="A Hugging Face name or a folder."), READS
     ] = None,
     reference: Annotated[
         bool, typer.Option("--reference", help="Also read the column ref.")
@@ -149,20 +159,16 @@ def train(
     load_from_checkpoint: Annotated[
         str | None,
         typer.Option("--load_from_checkpoint", metavar="MODEL", help="Train on from this model."),
+        READS,
     ] = None,
     changes: options.Changes = None,
     precision: options.Precision = "float32",
     device: options.Device = None,
     threads: Threads = None,
+    force: Force = False,
 ) -> None:
     """Train a model on rated translations. Run it again to resume after an interruption."""
-    from diglot.core.store import check_target
-
-    if output is None:
-        if cfg is None:
-            raise InputError("name the model with -o MODEL, or give a COMET file with --cfg FILE")
-        output = Path(f"{cfg.stem}.model")
-    check_target(output)
+    assert output  # or the guard has named it
     trained = _model_class(threads).train(
         data or None,
         validation=validation or None,
@@ -179,7 +185,7 @@ def train(
             load_from_checkpoint=load_from_checkpoint,
         ),
     )
-    _save(trained, output)
+    _save(trained, output, force=force)
 
 
 @app.command()
@@ -196,18 +202,16 @@ def dup(
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
     threads: Threads = None,
+    force: Force = False,
 ) -> None:
     """Learn to predict a model's error, from rows new to it."""
-    from diglot.core.store import check_target
-
-    check_target(output)
     trained = _load(model, encoder, device, precision, threads).train_dup(
         data,
         validation=validation or None,
         checkpoints=_checkpoints(output),
         **_settings(changes, loss=loss),
     )
-    _save(trained, output)
+    _save(trained, output, force=force)
 
 
 @app.command()
@@ -223,13 +227,11 @@ def calibrate(
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
     threads: Threads = None,
+    force: Force = False,
 ) -> None:
     """Fit a model's intervals to rated rows that are new to it."""
-    from diglot.core.store import check_target
-
-    check_target(output)
     loaded = _load(model, encoder, device, precision, threads)
-    _save(loaded.calibrate(data, method=method.lower(), mc_dropout=mc_dropout), output)
+    _save(loaded.calibrate(data, method=method.lower(), mc_dropout=mc_dropout), output, force=force)
 
 
 @app.command()
@@ -239,7 +241,9 @@ def evaluate(
     level: options.Level = 0.9,
     mc_dropout: options.McDropout = 0,
     plot: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Draw the calibration as PNG, SVG or PDF.")
+        Path | None,
+        typer.Option(metavar="FILE", help="Draw the calibration as PNG, SVG or PDF."),
+        WRITES,
     ] = None,
     as_json: AsJson = False,
     precision: options.Precision = "float32",
@@ -252,7 +256,6 @@ def evaluate(
 
     if plot:
         check_plot_target(plot)
-    _check_output(plot)
     loaded = _load(model, encoder, device, precision, threads)
     evaluation = loaded.evaluate(data, level=level, mc_dropout=mc_dropout)
     if as_json:
@@ -261,14 +264,6 @@ def evaluate(
         reports.print_evaluation(evaluation)
     if plot:
         evaluation.plot(plot)
-
-
-def _check_output(output: str | Path | None, *inputs: str) -> None:
-    """Find a wrong output path before the work rather than after it."""
-    if output and output != "-" and (Path(output).is_dir() or not Path(output).parent.is_dir()):
-        cause = "it is a folder" if Path(output).is_dir() else "its folder does not exist"
-        raise InputError(f"{output}: cannot be written: {cause}")
-    check_not_among(inputs, output or "-")
 
 
 def _read_texts(
@@ -331,12 +326,17 @@ def _settings(changes: Iterable[str] | None, **named: object) -> dict[str, Any]:
 
 
 def _checkpoints(output: Path) -> Path:
+    """Beside the model, unless that is another disk or not this user's to write in."""
     output = output.resolve()
-    return output.with_name(f"{output.name}.checkpoints")
+    if os.path.ismount(output) or not os.access(output.parent, os.W_OK):
+        return output / CHECKPOINTS
+    return output.with_name(output.name + CHECKPOINTS)
 
 
-def _save(model: "QualityModel", output: Path) -> None:
-    model.save(output)
+def _save(model: "QualityModel", output: Path, *, force: bool) -> None:
+    from diglot.core.store import save_or_rescue
+
+    save_or_rescue(model, output, force=force)
     log.info(f"Saved {output}. {model.description}")
 
 

@@ -7,6 +7,8 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand
 
+from diglot.cli.paths import READS, WRITES, writes_model
+
 _SOURCE = ("--source", "--sources", "-s")
 _TRANSLATIONS = ("--translations", "--target", "-t")
 _REFERENCES = ("--references", "-r")
@@ -32,13 +34,18 @@ def _repeat_options(arguments: list[str]) -> Iterator[str]:
         yield argument
 
 
-Source = Annotated[str, typer.Option(*_SOURCE, metavar="FILE", help="A source segment a line.")]
+Source = Annotated[
+    str, typer.Option(*_SOURCE, metavar="FILE", help="A source segment a line."), READS
+]
 Translations = Annotated[
-    list[str], typer.Option(*_TRANSLATIONS, metavar="FILE...", help="Each system's translations.")
+    list[str],
+    typer.Option(*_TRANSLATIONS, metavar="FILE...", help="Each system's translations."),
+    READS,
 ]
 References = Annotated[
     list[str] | None,
     typer.Option(*_REFERENCES, metavar="FILE...", help="References, if the model reads them."),
+    READS,
 ]
 Models = Annotated[
     list[str] | None,
@@ -49,10 +56,12 @@ Models = Annotated[
         help="A saved model, or a COMET checkpoint or hub name. Repeat it for an ensemble.",
         show_default="the built-in model",
     ),
+    READS,
 ]
 EncoderFolder = Annotated[
     str | None,
     typer.Option(metavar="FOLDER", help="A copy of the pretrained encoder that the model names."),
+    READS,
 ]
 Device = Annotated[
     str | None,
@@ -90,13 +99,17 @@ Seed = Annotated[int, typer.Option(metavar="N", help="For dropout and resampling
 ToJson = Annotated[
     str | None,
     typer.Option("--to_json", "--to-json", metavar="FILE", help="Write the result there as JSON."),
+    WRITES,
 ]
 Rated = Annotated[
     list[Path],
     typer.Argument(metavar="DATA", help="Tables with the columns src, mt, score and maybe ref."),
+    READS,
 ]
 NewModel = Annotated[
-    Path, typer.Option("--output", "-o", metavar="MODEL", help="The folder to save the model as.")
+    Path,
+    typer.Option("--output", "-o", metavar="MODEL", help="The folder to save the model as."),
+    writes_model("quality"),
 ]
 Validation = Annotated[
     list[Path] | None,
@@ -105,6 +118,7 @@ Validation = Annotated[
         help="A table to stop early and to calibrate on. May be repeated.",
         show_default="a tenth of DATA",
     ),
+    READS,
 ]
 Changes = Annotated[
     list[str] | None,

@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from diglot.cli.options import with_parameters
+from diglot.cli.signatures import with_parameters
 from diglot.core.progress import log, show_bars
 
 Quiet = Annotated[bool, typer.Option("--quiet", "-q", help="Show no progress and no summary.")]

@@ -6,12 +6,15 @@ from typing import Annotated
 import typer
 
 from diglot.cli.groups import ReadingOptions
+from diglot.cli.paths import READS, READS_CORPUS
 from diglot.core.progress import log
 
 
 def serve(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A translation model, or a language model.")
+        str,
+        typer.Argument(metavar="MODEL", help="A translation model, or a language model."),
+        READS,
     ],
     host: Annotated[
         str, typer.Option(metavar="ADDRESS", help="Where to listen. Any other needs a token.")
@@ -31,7 +34,9 @@ def serve(
         bool, typer.Option("--quality", help="Also serve scores of the built-in quality model.")
     ] = False,
     quality_model: Annotated[
-        str | None, typer.Option(metavar="MODEL", help="Also serve scores of this quality model.")
+        str | None,
+        typer.Option(metavar="MODEL", help="Also serve scores of this quality model."),
+        READS,
     ] = None,
     review: Annotated[
         list[str] | None,
@@ -40,6 +45,7 @@ def serve(
             help="A file or folder to review; or give -s and -t.",
             show_default="the model's own pairs",
         ),
+        READS_CORPUS,
     ] = None,
     *,
     reading: ReadingOptions,

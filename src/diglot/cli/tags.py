@@ -6,16 +6,23 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from diglot.cli.groups import ReadingOptions
-from diglot.cli.options import (
-    CorpusPaths,
-    Encoder,
-    Threads,
-)
+from diglot.cli.options import CorpusPaths, Encoder, Threads
+from diglot.cli.paths import READS, Arguments, Writes, like_the_corpus
 from diglot.core.errors import InputError
+from diglot.core.files import PathLike, format_suffix
+from diglot.core.outputs import Output
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
     from diglot.corpus.pairs import Pair
+
+
+def _rewritten_or_new(path: PathLike, given: Arguments) -> list[Output]:
+    """The name of a format asks for a new file."""
+    from diglot.corpus.formats import with_suffix
+
+    is_file = path == "-" or with_suffix(format_suffix(path))
+    return [Output(path)] if is_file else like_the_corpus(path, given)
 
 
 def tags(
@@ -25,6 +32,7 @@ def tags(
         typer.Option(
             "--model", metavar="MODEL", help="A saved model.", show_default="learn from the corpus"
         ),
+        READS,
     ] = None,
     output: Annotated[
         str | None,
@@ -36,6 +44,7 @@ def tags(
             ".jsonl or .txt file; - prints JSON lines.",
             show_default="print one target a line",
         ),
+        Writes(_rewritten_or_new),
     ] = None,
     *,
     reading: ReadingOptions,
@@ -44,9 +53,7 @@ def tags(
 ) -> None:
     """Carry tags and placeholders onto plain translations."""
     from diglot.align.aligner import Aligner
-    from diglot.core.files import format_suffix
     from diglot.corpus.formats import with_suffix
-    from diglot.corpus.outputs import check_not_input
     from diglot.corpus.reading import listed
     from diglot.corpus.rewriting import check_rewrite, has_own_format, update_corpus, without_codes
     from diglot.corpus.writing import creator_for, write_corpus
@@ -57,7 +64,6 @@ def tags(
     if output and is_own_file:
         check_rewrite(pairs, [output])
     elif output:
-        check_not_input(pairs, output)
         creator_for(output, advice=", or as the input's name ends")
     aligner = Aligner.load(model) if model else None
     if not (plain := listed(pairs)):

@@ -7,8 +7,10 @@ from typing import Annotated, Any
 
 import typer
 
-from diglot.cli.options import AsJson, Memory, Scheduler, TempDir, Threads
+from diglot.cli.options import AsJson, Force, Memory, Scheduler, TempDir, Threads
+from diglot.cli.paths import READS, WRITES, writes_model
 from diglot.cli.vocab_options import (
+    READS_TREE,
     CodecPath,
     HeldOut,
     Include,
@@ -28,23 +30,28 @@ app = typer.Typer(help="Reversible vocabulary reduction.", no_args_is_help=True)
 @app.command()
 @with_codec_options
 def learn(
-    output: Annotated[str, typer.Option("--output", "-o", metavar="CODEC", help="Where to save.")],
+    output: Annotated[
+        str,
+        typer.Option("--output", "-o", metavar="CODEC", help="Where to save."),
+        writes_model("codec"),
+    ],
     paths: Annotated[
-        list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders.")
+        list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders."), READS_TREE
     ] = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
     scheduler: Scheduler = None,
+    force: Force = False,
     **options: Any,
 ) -> None:
     """Learn a codec from source code or text."""
-    from diglot.core.store import check_target
+    from diglot.core.store import save_or_rescue
     from diglot.vocab.codec import Codec
 
-    check_target(output)
-    Codec.train(
+    codec = Codec.train(
         paths or None, memory=memory, temp_dir=temp_dir, scheduler=scheduler, **options
-    ).save(output)
+    )
+    save_or_rescue(codec, output, force=force)
 
 
 @app.command()
@@ -92,7 +99,9 @@ def export(codec: CodecPath, output: Output = "-") -> None:
 def split(
     file: InputFile = "-",
     codec: Annotated[
-        str | None, typer.Option("--codec", metavar="CODEC", help="Use this code's words too.")
+        str | None,
+        typer.Option("--codec", metavar="CODEC", help="Use this code's words too."),
+        READS,
     ] = None,
 ) -> None:
     """Split identifiers, one a line, into words."""
@@ -108,7 +117,7 @@ def split(
 def stats(
     paths: Paths,
     plot: Annotated[
-        str | None, typer.Option(metavar="FILE", help="Draw the plots: .png, .svg or .pdf.")
+        str | None, typer.Option(metavar="FILE", help="Draw the plots: .png, .svg or .pdf."), WRITES
     ] = None,
     merges: Annotated[int, typer.Option(metavar="N", help="For the BPE row.")] = 10_000,
     min_freq: Annotated[int, typer.Option(metavar="N", help="For the min-freq row.")] = 5,

@@ -1,7 +1,7 @@
 """The options that several `diglot vocab` commands share."""
 
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from pathlib import Path
 from typing import Annotated, Any
@@ -9,13 +9,29 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
-from diglot.cli.options import Threads, with_parameters
+from diglot.cli.options import Threads
+from diglot.cli.paths import READS, WRITES, Arguments, Reads
+from diglot.cli.signatures import with_parameters
 from diglot.core.errors import check_choice
+from diglot.core.files import PathLike
 
-Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders.")]
-CodecPath = Annotated[str, typer.Argument(metavar="CODEC", help="From `diglot vocab learn`.")]
-InputFile = Annotated[str, typer.Argument(metavar="FILE", help="- is standard input.")]
-Output = Annotated[str, Option("--output", "-o", metavar="FILE", help="- is standard output.")]
+
+def _tree_files(path: PathLike, given: Arguments) -> Iterable[PathLike]:
+    from diglot.vocab.reading.sources import Tree
+
+    return Tree(path, given["include"] or ()).text_files()
+
+
+READS_TREE = Reads(_tree_files)
+
+Paths = Annotated[list[Path], typer.Argument(metavar="PATH", help="Files and folders."), READS_TREE]
+CodecPath = Annotated[
+    str, typer.Argument(metavar="CODEC", help="From `diglot vocab learn`."), READS
+]
+InputFile = Annotated[str, typer.Argument(metavar="FILE", help="- is standard input."), READS]
+Output = Annotated[
+    str, Option("--output", "-o", metavar="FILE", help="- is standard output."), WRITES
+]
 Style = Annotated[str, Option(metavar="separators|boundaries", help="How splits are marked.")]
 HeldOut = Annotated[float, Option(metavar="SHARE", help="Of the files, for testing.")]
 Keywords = Annotated[bool, Option(help="Never split the keywords of the source's languages.")]
@@ -53,7 +69,9 @@ def _codec_options(
     keywords: Keywords = True,
     keep: Keep = None,
     codes: Annotated[
-        str | None, Option(metavar="FILE", help="Take the merges from a subword-nmt codes file.")
+        str | None,
+        Option(metavar="FILE", help="Take the merges from a subword-nmt codes file."),
+        READS,
     ] = None,
     min_freq: Annotated[int, Option(metavar="N", help="LOSSY: rarer words become <unk>.")] = 0,
     non_english: Annotated[

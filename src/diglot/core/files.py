@@ -4,7 +4,6 @@ import codecs
 import gzip
 import lzma
 import os
-import secrets
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -13,7 +12,9 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, TypeAlias, cast
 
+from diglot.core.drafts import copy_access, draft_beside, replace_file
 from diglot.core.errors import InputError
+from diglot.core.outputs import check_outputs, is_stream, real_path
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -130,48 +131,41 @@ def _without_marks(block: str, first: bool) -> str:
     return block.removeprefix("\ufeff") if first else block
 
 
-def draft_beside(target: Path) -> Path:
-    """An unused hidden name in the target's folder, from which a rename is atomic."""
-    return target.with_name(f".{target.name[:100]}.{secrets.token_hex(4)}.partial")
-
-
-def check_not_among(inputs: Iterable[PathLike], output: PathLike) -> None:
-    files = (Path(file) for file in inputs if os.fspath(file) != "-" and Path(file).exists())
-    if (
-        os.fspath(output) != "-"
-        and Path(output).exists()
-        and any(map(Path(output).samefile, files))
-    ):
-        raise InputError(f"{output}: this is part of the input, which is never written over")
-
-
 @contextmanager
 def open_output(path: PathLike) -> Iterator[IO[bytes]]:
     """Write a file that takes its name only once it is complete. "-" is standard output.
 
-    A name that ends in `.gz` or `.xz` is compressed.
+    A name that ends in `.gz` or `.xz` is compressed. A file that is replaced keeps its mode, and a
+    link stays a link. A writer that also reads files names them to `check_outputs` first.
     """
     if os.fspath(path) == "-":
         yield sys.stdout.buffer
         return
-    target = Path(path)
-    in_place = target.exists() and not target.is_file()  # a pipe or a device cannot be renamed over
-    draft = target if in_place else draft_beside(target.resolve())
+    check_outputs(path)
+    suffix = Path(path).suffix.lower()
     try:
         with ExitStack() as stack:
-            stream: IO[bytes] = stack.enter_context(draft.open("wb"))
-            if target.suffix.lower() == ".gz":
+            opened = Path(path).open("ab") if is_stream(path) else _draft_of(real_path(path))  # noqa: SIM115
+            stream: IO[bytes] = stack.enter_context(opened)
+            if suffix == ".gz":
                 packer = gzip.GzipFile("", "wb", compresslevel=6, fileobj=stream, mtime=0)
                 stream = cast(IO[bytes], stack.enter_context(packer))
-            elif target.suffix.lower() == ".xz":
+            elif suffix == ".xz":
                 stream = stack.enter_context(lzma.LZMAFile(stream, "wb"))
             yield stream
-        if not in_place:
-            draft.replace(target.resolve())
     except BrokenPipeError:
         raise
     except OSError as error:
-        raise InputError(f"{target}: cannot be written: {error.strerror or error}") from error
+        raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
+
+
+@contextmanager
+def _draft_of(target: Path) -> Iterator[IO[bytes]]:
+    draft = draft_beside(target)
+    try:
+        with draft.open("wb") as stream:
+            copy_access(target, draft)  # before the content, which may be private
+            yield stream
+        replace_file(draft, target)
     finally:
-        if not in_place:
-            draft.unlink(missing_ok=True)
+        draft.unlink(missing_ok=True)

@@ -13,7 +13,6 @@ from diglot.core.printing import json_text
 from diglot.core.progress import log
 
 VERSION = 1
-CONFIRMATIONS, DECISIONS = ".journal.jsonl", ".review.jsonl"
 
 _TAIL_BYTES = 4096  # compared to tell a file that grew from one that was edited
 

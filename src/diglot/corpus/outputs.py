@@ -1,42 +1,44 @@
-"""Where output may go: never over the input, and into a folder whole or not at all."""
+"""What a corpus adds to the guard on outputs: the files that it reads, and whole folders."""
 
-import os
-import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
+from diglot.core.drafts import draft_folder, patiently
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, check_not_among, draft_beside
+from diglot.core.files import PathLike
+from diglot.core.outputs import FolderOutput, check_outputs, real_path
 from diglot.corpus.folders import files_in
 from diglot.corpus.reading import Corpus
 
 
-def check_not_input(corpus: Corpus, *outputs: PathLike) -> None:
-    """Refuse outputs that are, under any name, one of the corpus's files or one another."""
-    inputs = [
-        Path(file)
-        for path in corpus._inputs
-        for file in (path, *files_in(path, lambda _notice: None))
-        if os.fspath(path) != "-"
-    ]
-    places = [Path(output).resolve() for output in outputs]
-    for output, place in zip(outputs, places, strict=True):
-        check_not_among(inputs, output)
-        if sum(other.is_relative_to(place) for other in places) > 1:
-            raise InputError(f"{output}: each output needs a place of its own")
+def inputs_of(*corpora: object) -> Iterator[PathLike]:
+    """For `check_outputs`. Pairs in memory have no files."""
+    for corpus in corpora:
+        yield from with_files_inside(corpus._inputs if isinstance(corpus, Corpus) else ())
+
+
+def with_files_inside(paths: Iterable[PathLike]) -> Iterator[PathLike]:
+    """Each path, and the files that a corpus reads from it if it is a folder."""
+    for path in paths:
+        yield path
+        with suppress(InputError):  # reading it will say what is wrong with it
+            yield from files_in(path, lambda _notice: None)
 
 
 @contextmanager
 def new_folder(path: PathLike) -> Iterator[Path]:
-    """Fill a folder that takes its name only once it is complete."""
-    target = Path(path).resolve()
-    draft = draft_beside(target)
+    """Fill a new or empty folder, in which nothing shows until all is complete."""
+    target = real_path(path)
     try:
-        draft.mkdir()
-        yield draft
-        draft.replace(target)
+        with draft_folder(target) as draft:
+            yield draft
+            check_outputs(FolderOutput(path))
+            if target.exists():
+                for entry in list(draft.iterdir()):
+                    patiently(partial(entry.rename, target / entry.name))
+            else:
+                patiently(lambda: draft.rename(target))
     except OSError as error:
         raise InputError(f"{path}: cannot be written: {error.strerror or error}") from error
-    finally:
-        shutil.rmtree(draft, ignore_errors=True)

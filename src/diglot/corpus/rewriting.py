@@ -11,11 +11,12 @@ from typing import IO
 
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
+from diglot.core.outputs import FolderOutput, Output, check_outputs
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Editor, warn_of
 from diglot.corpus.formats import format_of, with_suffix
 from diglot.corpus.formats.lines import ParallelEditor
-from diglot.corpus.outputs import check_not_input, new_folder
+from diglot.corpus.outputs import inputs_of, new_folder
 from diglot.corpus.pairs import STATES, Pair, with_target
 from diglot.corpus.reading import Corpus
 from diglot.corpus.units import Edit, Entry, check_length
@@ -101,7 +102,8 @@ def has_own_format(corpus: Corpus, path: PathLike) -> bool:
 
 def check_rewrite(corpus: Corpus, outputs: Sequence[PathLike]) -> None:
     """Refuse what `rewrite` would refuse, before the edits are worked out."""
-    check_not_input(corpus, *outputs)
+    kind = FolderOutput if writes_folders(corpus) else Output
+    check_outputs(*map(kind, outputs), inputs=inputs_of(corpus))
     corpus._keep_pipes()
     places = {Path(path).resolve() for path in corpus._inputs}
     if len(places) < len(corpus._inputs) or any(places.intersection(one.parents) for one in places):
@@ -111,13 +113,7 @@ def check_rewrite(corpus: Corpus, outputs: Sequence[PathLike]) -> None:
             raise InputError(
                 f"{output}: inside the input folder, it would become part of the input"
             )
-        if not output.resolve().parent.is_dir():
-            raise InputError(f"{output}: cannot be written: there is no folder {output.parent}")
-        if writes_folders(corpus):
-            is_taken = output.exists() and (not output.is_dir() or any(output.iterdir()))
-            if output.name == "-" or is_taken:
-                raise InputError(f"{output}: several files are written; name a new or empty folder")
-        elif output.is_dir() or _names_other_format(corpus, output):
+        if kind is Output and _names_other_format(corpus, output):
             cause = f"it gets the input's format; name a file that ends as {corpus} does"
             raise InputError(f"{output}: {cause}")
 

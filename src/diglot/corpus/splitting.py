@@ -35,11 +35,12 @@ class SplitCounts:
 
 def rejected_beside(kept: PathLike) -> str:
     """ "clean.rejected.tmx.gz" for "clean.tmx.gz"."""
-    path, suffix = Path(kept).absolute(), format_suffix(kept)
+    path = Path(kept).resolve() if Path(kept).name in ("", "..") else Path(kept)
+    suffix = format_suffix(path)
     if os.fspath(kept) == "-":
         raise InputError("the kept pairs go to standard output, so name a file with --rejected")
     cut = path.name.lower().rfind(suffix) if suffix else len(path.name)
-    return str(Path(kept).parent / f"{path.name[:cut]}.rejected{path.name[cut:]}")
+    return str(path.parent / f"{path.name[:cut]}.rejected{path.name[cut:]}")
 
 
 def split_corpus(

@@ -6,10 +6,11 @@ from itertools import chain, islice
 
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
+from diglot.core.outputs import check_outputs
 from diglot.corpus.format import Export, warn_of
 from diglot.corpus.formats import all_formats, with_suffix
 from diglot.corpus.formats.lines import parallel_lines
-from diglot.corpus.outputs import check_not_input
+from diglot.corpus.outputs import inputs_of
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
 from diglot.text.languages import is_undetermined, standard_tag
@@ -33,10 +34,7 @@ def write_corpus(
     """
     if bool(path) == bool(source) or bool(source) != bool(target) or (source and format):
         raise InputError("give either one output file, or two parallel files and no format")
-    if isinstance(pairs, Corpus):
-        check_not_input(pairs, *filter(None, (path, source, target)))
-    elif source and target and os.path.realpath(source) == os.path.realpath(target):
-        raise InputError(f"{source}: each output needs a place of its own")
+    check_outputs(*filter(None, (path, source, target)), inputs=inputs_of(pairs))
     create = creator_for(path, format) if path else None
 
     batches = corpus_batches(pairs)

@@ -101,9 +101,12 @@ class LanguageModel:
         """Map a saved model, or the language model inside a larger one, after verifying it."""
         return cls(Ngrams.from_bundle(load_bundle(path, KIND, VERSION)))
 
-    def save(self, path: PathLike) -> None:
-        """Write the model as a folder. `path` holds the old model or the new one throughout."""
-        save_bundle(self._ngrams.to_bundle(), path)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout.
+
+        force: replace a model of another kind too.
+        """
+        save_bundle(self._ngrams.to_bundle(), path, force=force)
 
     @classmethod
     def import_arpa(

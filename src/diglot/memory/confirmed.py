@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 from diglot.align.aligner import Aligner
 from diglot.align.links.arrays import Link, links_from_lists
 from diglot.core.files import PathLike
-from diglot.core.journal import CONFIRMATIONS, Journal
+from diglot.core.journal import Journal
+from diglot.core.model_files import CONFIRMATIONS
 from diglot.core.tokens import intern_tokens
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import corpus_batches

@@ -1,5 +1,6 @@
 """`TranslationModel`: all that diglot learns from one translation memory."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -131,15 +132,24 @@ class TranslationModel:
         model._path, model._journal = Path(path).resolve(), open_journal(path)
         return model
 
-    def save(self, path: PathLike) -> None:
-        """A journal beside `path` is kept, and gains the confirmed translations that it lacks."""
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """A journal beside `path` is kept, and gains the confirmed translations that it lacks.
+
+        force: replace a model of another kind too.
+        """
         parts = (
             aligner_storage.to_bundle(self._alignment),
             self._ngrams.to_bundle(),  # the first language model, so the one that users open
             self._predictor.to_bundle(),
         )
         settings = {"files": self._store.files, "languages": self._languages}
-        save_bundle(Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts), path)
+        bundle = Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts)
+        save_bundle(bundle, path, force=force)
+        if os.path.ismount(Path(path).resolve()):
+            log.warning(
+                f"{path} is a mount point, so confirmations and review decisions would be kept "
+                f"outside it; to keep them on it, save the model as {Path(path, 'model')}"
+            )
         with self._lock:
             self._catch_up()
             journal = open_journal(path)

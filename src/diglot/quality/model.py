@@ -64,9 +64,12 @@ class QualityModel:
         network.place(chosen, precision)
         return cls(network, record, "+".join(names) or "built-in")
 
-    def save(self, path: PathLike) -> None:
-        """Write the model as a folder. `path` holds the old model or the new one throughout."""
-        save_bundle(storage.to_bundle(self._network, self._record), path)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout.
+
+        force: replace a model of another kind too.
+        """
+        save_bundle(storage.to_bundle(self._network, self._record), path, force=force)
 
     @property
     def needs_reference(self) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, display_name, open_output
+from diglot.core.outputs import check_outputs
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
@@ -171,9 +172,12 @@ class Codec:
         """Open a saved codec."""
         return cls._from_bundle(load_bundle(path, KIND, VERSION))
 
-    def save(self, path: PathLike) -> None:
-        """Write the model as a folder. `path` holds the old model or the new one throughout."""
-        save_bundle(self._to_bundle(), path)
+    def save(self, path: PathLike, *, force: bool = False) -> None:
+        """Write the model as a folder. `path` holds the old model or the new one throughout.
+
+        force: replace a model of another kind too.
+        """
+        save_bundle(self._to_bundle(), path, force=force)
 
     @classmethod
     def _from_bundle(cls, bundle: Bundle) -> "Codec":
@@ -243,6 +247,7 @@ class Codec:
         threads: int | None = None,
     ) -> None:
         """Write a line for each line of a UTF-8 file of any size: its "tokens", "ids" or "json"."""
+        check_outputs(output, inputs=[path])
         if language:
             language = check_language(language)
         elif self._encoder.settings.non_english.blocks:
@@ -267,6 +272,7 @@ class Codec:
     ) -> None:
         """Undo `encode_file`, from "tokens" or "ids"."""
         check_choice("form", form, ("tokens", "ids"))
+        check_outputs(output, inputs=[path])
 
         def decode_block(block: tuple[int, str]) -> bytes:
             stream = stream_of_lines(block[1], display_name(path), first_line=block[0])

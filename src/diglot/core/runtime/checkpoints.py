@@ -12,7 +12,7 @@ import xxhash
 
 import diglot
 from diglot.core.arrays import Array
-from diglot.core.files import draft_beside
+from diglot.core.drafts import draft_beside
 from diglot.core.progress import log
 from diglot.core.runtime.stash import temporary_files
 

@@ -11,8 +11,8 @@ import yaml
 from torch import Tensor
 
 from diglot.core.errors import InputError, ModelError
+from diglot.core.model_files import MANIFEST
 from diglot.core.neural import encoders
-from diglot.core.store import MANIFEST
 from diglot.quality.comet.config import METRICS, comet_defaults, read_yaml
 from diglot.quality.network.estimator import Estimator
 from diglot.quality.network.head import Design, Head

@@ -91,6 +91,15 @@ class Tree:
         if self._seen:
             log.info(f"{summary}.")
 
+    def text_files(self) -> Iterator[PathLike]:
+        """Of a source that is one path: that path, and the files in it that would be read."""
+        assert isinstance(self._source, str | os.PathLike)
+        yield self._source
+        for folder, folders, names in os.walk(self._source):
+            folders[:] = [name for name in folders if not _is_hidden(name)]
+            paths = filter(self._is_included, (Path(folder, name) for name in names))
+            yield from (path for path in paths if path.is_file() and _is_text(path))
+
     def _documents(self) -> Iterator[Document]:
         source = self._source
         if isinstance(source, Mapping):
@@ -136,7 +145,7 @@ class Tree:
     def _may_enter(self, folder: Path) -> bool:
         if folder.is_symlink():
             self._skip(folder, f"{folder}: a link to a folder")
-        elif folder.name.startswith(".") or folder.name == "__pycache__":
+        elif _is_hidden(folder.name):
             self._hidden.append(folder.name)
         else:
             return True
@@ -170,6 +179,17 @@ class Tree:
     def _skip(self, path: PathLike, message: str) -> None:
         self.skipped.append(os.fspath(path))
         log.warning(f"skipped {message}")
+
+
+def _is_hidden(folder: str) -> bool:
+    return folder.startswith(".") or folder == "__pycache__"
+
+
+def _is_text(path: Path) -> bool:
+    try:
+        return "\0" not in next(read_exactly(path), "")
+    except InputError:
+        return False
 
 
 def in_shards(documents: Iterable[Document]) -> Iterator[list[Document]]:
