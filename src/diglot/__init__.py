@@ -7,10 +7,10 @@ first use, so `import diglot` loads neither NumPy nor Numba.
 import sys
 from importlib import import_module
 from types import ModuleType
-from typing import TYPE_CHECKING
 
 __version__ = "0.1.0"
 
+TYPE_CHECKING = False  # `typing` is slow to load, and the command cannot yet answer Ctrl-C
 if TYPE_CHECKING:
     from diglot.align.aligner import Aligner as Aligner
     from diglot.align.alignment import Alignment as Alignment

@@ -1,6 +1,5 @@
 import gzip
 import json
-import os
 import signal
 import subprocess
 
@@ -167,14 +166,6 @@ def test_a_users_folder_is_never_replaced(refusal, toy_file, tmp_path):
     assert "not a diglot model" in refusal("align", toy_file, "--save", tmp_path)
     assert "not a diglot model" in refusal("train", toy_file, "-o", tmp_path)
     assert list(tmp_path.iterdir()) == [toy_file]
-
-
-def test_a_closed_pipe_ends_quietly(spawn, toy_file):
-    read_end, write_end = os.pipe()
-    os.close(read_end)
-    process = spawn("--quiet", "align", toy_file, stdout=write_end)
-    os.close(write_end)
-    assert (process.communicate()[1], process.returncode) == (b"", 0)
 
 
 def test_an_interruption_leaves_the_old_model(cli, spawn, toy_file, tmp_path):

@@ -131,14 +131,16 @@ def test_quality_is_served_only_if_asked_for(client, serve, tmp_path, monkeypatc
     assert client.post("api/quality", json={"pairs": pairs}).status_code == 404
 
 
-def test_the_command_serves_until_interrupted(models, spawn):
-    with spawn("-q", "serve", models / "lm", "--port", 0) as server:
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_the_command_serves_until_interrupted(models, spawn, number):
+    heeded = {"preexec_fn": lambda: signal.signal(number, signal.SIG_DFL)}
+    with spawn("-q", "serve", models / "lm", "--port", 0, **heeded) as server:
         try:
             url = server.stdout.readline().decode().strip()
             assert url.startswith("http://127.0.0.1:")
             assert httpx.get(f"{url}api/info", trust_env=False, timeout=60).json()["name"] == "lm"
         finally:
-            server.send_signal(signal.SIGINT)
+            server.send_signal(number)
         assert (server.wait(60), server.stderr.read()) == (0, b"")
 
 

@@ -7,6 +7,7 @@ import typer
 from diglot.cli.groups import ReadingOptions, Resources
 from diglot.cli.options import CorpusPaths, Encoder, EncoderSample, Prune
 from diglot.cli.paths import READS, READS_CORPUS, WRITES, Arguments, Writes, like_the_corpus
+from diglot.cli.pipes import outlive_reader
 from diglot.core.progress import counted, log
 
 if TYPE_CHECKING:
@@ -100,6 +101,8 @@ def audit(
     reports = output or ["-"]
     for report in reports:
         check_report(report, top)
+    if max_flagged is not None:
+        outlive_reader()
     result = _run(pairs, checks, resources)
     for report in reports:
         result.save(report, top=top)

@@ -4,7 +4,8 @@ import gc
 import logging
 import os
 import sys
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, NoReturn
 
 import typer
 
@@ -27,7 +28,9 @@ from diglot.cli import (
 )
 from diglot.cli.groups import taking_groups
 from diglot.cli.paths import guarded
+from diglot.cli.pipes import guard_standard_streams
 from diglot.cli.quiet import Quiet, set_quiet, taking_quiet
+from diglot.cli.signals import Stopping, end_by
 from diglot.core.errors import DiglotError
 from diglot.core.progress import log
 
@@ -98,32 +101,52 @@ def run(arguments: list[str]) -> int:
     handler = _StandardErrorHandler()
     log.addHandler(handler)
     try:
-        try:
-            app(arguments, prog_name="diglot")
-        finally:
-            sys.stdout.flush()
+        status = _status_of(lambda: app(arguments, prog_name="diglot"))
+        if status == INTERRUPTED:  # the reader may be waiting too, as a pager does
+            return status
+        delivery = _status_of(sys.stdout.flush, is_silent=status == BAD_INPUT)
+        return status or delivery
+    finally:
+        log.removeHandler(handler)
+
+
+def _status_of(work: Callable[[], object], is_silent: bool = False) -> int:
+    try:
+        work()
     except SystemExit as stop:
-        # Typer turns a closed pipe into status 1, but `diglot ... | head` is no failure.
+        # Typer turns a closed pipe into status 1. Only a command with nothing else to give is
+        # stopped by one, and `diglot align ... | head` has then done all that was wanted.
         return 0 if isinstance(stop.__context__, BrokenPipeError) else int(stop.code or 0)
     except BrokenPipeError:
         return 0
     except KeyboardInterrupt:
         return INTERRUPTED
-    except (DiglotError, OSError) as error:
-        print(f"error: {error}", file=sys.stderr)
+    except (DiglotError, OSError, MemoryError) as error:
+        if not is_silent:
+            cause = "out of memory" if isinstance(error, MemoryError) else error
+            print(f"error: {cause}", file=sys.stderr)
         return BAD_INPUT
-    except MemoryError:
-        print("error: out of memory", file=sys.stderr)
-        return BAD_INPUT
-    finally:
-        log.removeHandler(handler)
     return 0
 
 
-def main() -> None:
-    sys.stdout.reconfigure(encoding="utf-8", newline="\n")  # type: ignore[union-attr]
+def main() -> NoReturn:
+    """Run the process's command, and end the process."""
+    guard_standard_streams()
     gc.set_threshold(100_000)  # loading Numba makes a great many objects, and frees none
-    status = run(sys.argv[1:])
+    stopping, status = Stopping(), INTERRUPTED
+    try:
+        try:
+            stopping.listen()
+            status = run(sys.argv[1:])
+        finally:
+            stopping.is_working = False
+    except BaseException:
+        if not stopping.number:  # else it is the interruption, in the form that a library gave it
+            raise
+    if stopping.number:
+        gc.collect()  # a generator that was left half way tidies up when it is collected
     sys.stderr.flush()
+    if status and stopping.number:
+        end_by(stopping.number)
     # All output is flushed and all files are closed; tearing down LLVM would only take time.
     os._exit(status)

@@ -3,7 +3,9 @@
 output: Annotated[str, typer.Option("--output", "-o"), WRITES]
 """
 
+import glob
 import inspect
+import os
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from functools import wraps
@@ -12,12 +14,17 @@ from typing import Annotated, Any, TypeAlias, get_args, get_origin
 
 from typer.models import OptionInfo
 
+from diglot.cli.pipes import outlive_reader
 from diglot.cli.signatures import with_parameters
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.outputs import FolderOutput, ModelOutput, Output, check_outputs
 
 Arguments: TypeAlias = Mapping[str, Any]
+
+# Typer's own expansion for Windows takes every argument for a path, so it would also change the
+# text of `complete MODEL "Save %PATH%?"` and the pattern of `--include *.py`.
+SHELL_EXPANDS = os.name != "nt"
 
 
 @dataclass(frozen=True)
@@ -79,6 +86,9 @@ def guarded(command: Callable[..., None]) -> Callable[..., None]:
                 named = " and ".join(map(str, values))
                 raise InputError(f"{flag} is given more than once ({named}), and takes one path")
             given[name] = values[0]
+        for name, role in roles.items():
+            if isinstance(role, Reads) and given[name] and not SHELL_EXPANDS:
+                given[name] = _expanded(given[name])
         _check(roles, given)
         command(**given)
 
@@ -96,6 +106,7 @@ def _check(roles: Mapping[str, Reads | Writes], given: dict[str, Any]) -> None:
             if given[name] is None and role.default:
                 given[name] = role.default(given)
             outputs += (output for path in paths(name) for output in role.outputs(path, given))
+    outlive_reader(any(str(output.path) != "-" for output in outputs))
     if not any(str(output.path) == "-" for output in outputs):
         outputs.append(Output("-"))  # any command may print, and the shell may send that anywhere
     inputs = (
@@ -106,6 +117,23 @@ def _check(roles: Mapping[str, Reads | Writes], given: dict[str, Any]) -> None:
         for file in role.files(path, given)
     )
     check_outputs(*outputs, inputs=inputs)
+
+
+def _expanded(value: Any) -> Any:
+    if isinstance(value, list):
+        return [path for pattern in value for path in _matches(pattern)]
+    first, *others = _matches(value)
+    if others:
+        raise InputError(f"{value} matches {len(others) + 1:,} files, and one is wanted")
+    return first
+
+
+def _matches(pattern: Any) -> list[Any]:
+    """No name on Windows has * or ?, but one may have [. What matches nothing is kept."""
+    if "*" not in (text := os.fspath(pattern)) and "?" not in text:
+        return [pattern]
+    found = glob.glob(text.replace("[", "[[]"), recursive=True)  # noqa: PTH207 (may be absolute)
+    return [type(pattern)(path) for path in sorted(found)] or [pattern]
 
 
 def _single_flag(parameter: inspect.Parameter) -> str | None:

@@ -1,16 +1,24 @@
 """How hot loops are compiled: by Numba, for this processor, cached, and free of the GIL."""
 
+import pickle
 import sys
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 import xxhash
-from numba.core import event
+from numba.core import event, serialize
+from numba.core.caching import CompileResultCacheImpl, NullCache
 
+from diglot.core.drafts import draft_beside
 from diglot.core.progress import log
+from diglot.core.runtime.fingerprints import fingerprint
+
+_SEAL_BYTES = 16
 
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
@@ -34,28 +42,68 @@ def bare_kernel(function: _Function) -> _Function:
 
 
 def _compile(function: _Function, **options: bool) -> _Function:
-    # Numba renews a cache entry only when the kernel's own file changes, yet the entry holds the
-    # code of all that the kernel calls. Entries are filed by name, so the name carries the rest.
-    function.__qualname__ += f"_{_imported_sources(function.__module__):016x}"
     compiled = numba.njit(nogil=True, error_model="numpy", **options)(function)
-    try:
-        compiled.enable_caching()
-    except RuntimeError:
-        _say_once(
-            "No folder for compiled code can be written; set NUMBA_CACHE_DIR to start faster."
-        )
+    compiled._cache = _KernelCache(compiled)
     return cast(_Function, compiled)
 
 
-@cache
-def _imported_sources(module: str) -> int:
-    """A hash of the diglot modules that `module` takes functions or classes from, at any depth."""
-    homes = {getattr(value, "__module__", None) for value in vars(sys.modules[module]).values()}
-    digest = xxhash.xxh3_64()
-    for home in sorted(h for h in homes if h and h.startswith("diglot.") and h != module):
-        digest.update(Path(sys.modules[home].__file__ or "").read_bytes())
-        digest.update(_imported_sources(home).to_bytes(8))
-    return digest.intdigest()
+class _KernelCache(NullCache):  # type: ignore[misc]
+    """A file for each signature: a seal, then the machine code. An unfit one is compiled again.
+
+    Numba's own cache misses changes in other modules, runs damaged code, and has an index in which
+    two processes can give one file to two signatures. Here the seal is a hash of the kernel's
+    fingerprint and the code, and a file is whole when it takes its name, so no lock is needed.
+    """
+
+    def __init__(self, compiled: Any) -> None:
+        self._kernel = compiled
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        with suppress(Exception):  # unpickling can raise anything, as for a module that has moved
+            content = self._path(signature, context.codegen()).read_bytes()
+            seal, code = content[:_SEAL_BYTES], content[_SEAL_BYTES:]
+            if seal == self._seal(signature, code):
+                return self._numba.rebuild(context, pickle.loads(code))
+        return None
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        try:
+            if self._numba.check_cachable(result):
+                code = serialize.dumps(self._numba.reduce(result))
+                _write(self._path(signature, result.codegen), self._seal(signature, code) + code)
+        except (OSError, RuntimeError):  # the second, if Numba finds no folder to write in
+            _say_once(
+                "Compiled code cannot be saved. To start faster, make room on the disk, "
+                "or set NUMBA_CACHE_DIR to a folder that can be written."
+            )
+
+    @cached_property
+    def _numba(self) -> Any:
+        """Chooses the folder, and turns compiled code into plain data and back."""
+        return CompileResultCacheImpl(self._kernel.py_func)
+
+    def _path(self, signature: Any, codegen: Any) -> Path:
+        """The name lacks the fingerprint, so that new code takes the place of the old."""
+        versions = sys.implementation.cache_tag, numba.__version__, np.__version__
+        settings = numba.config.BOUNDSCHECK, numba.config.OPT
+        variant = repr((signature, codegen.magic_tuple(), versions, settings)).encode()
+        module = self._kernel.__module__.rpartition(".")[2]
+        name = f"{module}.{self._kernel.__name__}.{xxhash.xxh3_64_hexdigest(variant)}.kernel"
+        return Path(self._numba.locator.get_cache_path(), name)
+
+    def _seal(self, signature: Any, code: bytes) -> bytes:
+        return xxhash.xxh3_128_digest(fingerprint(self._kernel, signature) + code)
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = draft_beside(path)
+    try:
+        draft.write_bytes(content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 @cache
