@@ -7,7 +7,17 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple
 
 import typer
 
-from diglot.cli.options import Encoding, Memory, Scheduler, SourceFile, SourceLang, TargetFile, TargetLang, TempDir, Threads
+from diglot.cli.options import (
+    Encoding,
+    Memory,
+    Scheduler,
+    SourceFile,
+    SourceLang,
+    TargetFile,
+    TargetLang,
+    TempDir,
+    Threads,
+)
 from diglot.cli.signatures import with_parameters
 from diglot.core.errors import InputError
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from diglot.cli.options import AsJson, Force, Memory, Scheduler, TempDir, Threads
+from diglot.cli.options import AsJson, Encoding, Force, Memory, Scheduler, TempDir, Threads
 from diglot.cli.paths import READS, WRITES, writes_model
 from diglot.core.errors import InputError
-from diglot.core.files import display_name, read_lines
+from diglot.core.files import decoded_blocks, display_name, read_lines
 from diglot.core.printing import json_text
 from diglot.core.progress import counted, log
 
@@ -68,6 +68,7 @@ def build(
         typer.Option(metavar="FILE", help="Other text to fit the skip weights on."),
         READS,
     ] = None,
+    encoding: Encoding = "utf-8",
     threads: Threads = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
@@ -89,6 +90,7 @@ def build(
         max_vocabulary=max_vocabulary,
         skip_weights=skip_weights.lower(),
         held_out=held_out,
+        encoding=encoding,
         threads=threads,
         memory=memory,
         temp_dir=temp_dir,
@@ -102,13 +104,15 @@ def import_arpa(
     arpa: Annotated[Path, typer.Argument(metavar="FILE.arpa", help="An ARPA file."), READS],
     output: NewModel,
     tokenize: Tokenize = False,
+    encoding: Encoding = "utf-8",
     threads: Threads = None,
     force: Force = False,
 ) -> None:
     """Make a model from an ARPA file."""
     from diglot.lm.model import LanguageModel
 
-    _save(LanguageModel.import_arpa(arpa, tokenize=tokenize, threads=threads), output, force=force)
+    model = LanguageModel.import_arpa(arpa, tokenize=tokenize, encoding=encoding, threads=threads)
+    _save(model, output, force=force)
 
 
 def _load(path: Path) -> "LanguageModel":
@@ -150,19 +154,21 @@ def score(
         bool, typer.Option("--words", help="As --sentences, then each word's and the line end's.")
     ] = False,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
     """Measure the perplexity of a text."""
     language_model = _load(model)
     if sentences or words:
-        for log10, oov, each in language_model.score_sentences(texts, threads=threads):
+        scores = language_model.score_sentences(texts, encoding=encoding, threads=threads)
+        for log10, oov, each in scores:
             if as_json:
                 detail = {"token_log10_probabilities": each} if words else {}
                 print(json.dumps({"log10_probability": log10, "oov": oov, **detail}))
             else:
                 print("\t".join(f"{value:.6f}" for value in [log10, *(each if words else ())]))
         return
-    total = language_model.score(texts, threads=threads)
+    total = language_model.score(texts, encoding=encoding, threads=threads)
     if as_json:
         names = "perplexity perplexity_without_oov tokens oov sentences log10_probability".split()
         print(json.dumps({name: getattr(total, name) for name in names}))
@@ -194,6 +200,7 @@ def predict(
         bool, typer.Option("--explain", help="Show the lists, weights, thresholds and accesses.")
     ] = False,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
 ) -> None:
     """Suggest the likeliest next words.
 
@@ -212,7 +219,7 @@ def predict(
     if is_single:
         asked = [(" ".join(history or []), prefix or "")]
     else:
-        asked = _typed_queries(language_model) if is_typed else _streamed_queries(queries)
+        asked = _typed_queries(language_model) if is_typed else _streamed_queries(queries, encoding)
     for words, typed in asked:
         if explain:
             found = language_model.explain(words, typed, k, algorithm=algorithm)
@@ -245,9 +252,10 @@ def _to_json(value: object) -> str:
     return json_text(plain(value))
 
 
-def _streamed_queries(path: Path | None) -> Iterator[tuple[str, str]]:
+def _streamed_queries(path: Path | None, encoding: str) -> Iterator[tuple[str, str]]:
     path = path or Path("-")
-    for number, line in enumerate(_arriving_lines() if path == Path("-") else read_lines(path), 1):
+    lines = _arriving_lines(encoding) if path == Path("-") else read_lines(path, encoding)
+    for number, line in enumerate(lines, 1):
         history, _, prefix = line.partition("\t")
         if "\t" in prefix.rstrip():
             cause = "more than one tab; a query is a history, and optionally a tab and a prefix"
@@ -255,13 +263,10 @@ def _streamed_queries(path: Path | None) -> Iterator[tuple[str, str]]:
         yield history, prefix.strip()
 
 
-def _arriving_lines() -> Iterator[str]:
+def _arriving_lines(encoding: str) -> Iterator[str]:
     """Standard input by the line, since the other end may wait for each answer."""
-    for number, line in enumerate(sys.stdin.buffer, 1):
-        try:
-            yield line.decode("utf-8-sig")
-        except UnicodeDecodeError as error:
-            raise InputError.at(display_name("-"), number, "this is not UTF-8") from error
+    for block in decoded_blocks(iter(sys.stdin.buffer), display_name("-"), encoding):
+        yield from block[:-1].split("\n")
 
 
 def _typed_queries(model: "LanguageModel") -> Iterator[tuple[list[str], str]]:
@@ -285,11 +290,14 @@ def savings(
         bool, typer.Option("--last-word", help="Type only the last word of each line.")
     ] = False,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
     """Measure the share of keystrokes that suggestions save."""
     language_model = _load(model)
-    result = language_model.savings(texts, k=k, last_word=last_word, threads=threads)
+    result = language_model.savings(
+        texts, k=k, last_word=last_word, encoding=encoding, threads=threads
+    )
     if as_json:
         print(
             json.dumps({"savings": result.mean, "words": result.words, "oov": result.oov, "k": k})

@@ -32,6 +32,7 @@ from diglot.cli.pipes import guard_standard_streams
 from diglot.cli.quiet import Quiet, set_quiet, taking_quiet
 from diglot.cli.signals import Stopping, end_by
 from diglot.core.errors import DiglotError
+from diglot.core.printing import printable
 from diglot.core.progress import log
 
 BAD_INPUT = 2
@@ -88,12 +89,17 @@ def _configure(
     set_quiet(quiet)
 
 
+def _tell(message: str) -> None:
+    """A message may quote a file's name or text."""
+    print(*map(printable, message.split("\n")), sep="\n", file=sys.stderr)
+
+
 class _StandardErrorHandler(logging.Handler):
     """Looks `sys.stderr` up for each message, since a progress bar swaps it while it is drawn."""
 
     def emit(self, record: logging.LogRecord) -> None:
         prefix = "warning: " if record.levelno >= logging.WARNING else ""
-        print(prefix + record.getMessage(), file=sys.stderr)
+        _tell(prefix + record.getMessage())
 
 
 def run(arguments: list[str]) -> int:
@@ -124,7 +130,7 @@ def _status_of(work: Callable[[], object], is_silent: bool = False) -> int:
     except (DiglotError, OSError, MemoryError) as error:
         if not is_silent:
             cause = "out of memory" if isinstance(error, MemoryError) else error
-            print(f"error: {cause}", file=sys.stderr)
+            _tell(f"error: {cause}")
         return BAD_INPUT
     return 0
 

@@ -12,6 +12,7 @@ from collections.abc import Callable
 from typing import Any, TextIO
 
 from diglot.core.errors import InputError
+from diglot.core.printing import for_terminal
 
 _NO_READER = {
     errno.EPIPE,
@@ -59,11 +60,13 @@ class _Outlet(io.BufferedIOBase):
     def __init__(self, stream: TextIO, on_failure: Callable[[OSError], None]) -> None:
         self._stream, self._on_failure, self._is_lost = stream, on_failure, False
         self.name, self._bytes = stream.name, stream.buffer
+        # Results hold users' text, and no codes of ours. Progress bars are on standard error.
+        self._escapes = stream is sys.stdout and stream.isatty()
         if isinstance(self._bytes, io.RawIOBase):  # under python -u; it may write only a part
             self._bytes = io.BufferedWriter(self._bytes)
 
     def write(self, data: Any) -> int:
-        self._attempt(self._bytes.write, data)
+        self._attempt(self._bytes.write, for_terminal(bytes(data)) if self._escapes else data)
         return memoryview(data).nbytes
 
     def flush(self) -> None:

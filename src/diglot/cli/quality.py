@@ -11,7 +11,7 @@ import typer
 
 from diglot.cli import quality_options as options
 from diglot.cli import quality_reports as reports
-from diglot.cli.options import AsJson, Force, Threads
+from diglot.cli.options import AsJson, Encoding, Force, Threads
 from diglot.cli.paths import READS, WRITES, Arguments, writes_model
 from diglot.core.errors import InputError
 from diglot.core.files import display_name, open_output, read_lines
@@ -41,6 +41,7 @@ def score(
         bool, typer.Option("--only_system", "--only-system", help="Print no line for a segment.")
     ] = False,
     batch_size: options.BatchSize = None,
+    encoding: Encoding = "utf-8",
     precision: options.Precision = "float32",
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
@@ -48,7 +49,7 @@ def score(
     threads: Threads = None,
 ) -> None:
     """Score each segment and each system, with intervals."""
-    sources, systems, reference_sets = _read_texts(source, translations, references)
+    sources, systems, reference_sets = _read_texts(source, translations, references, encoding)
     loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
     scored = loaded.compare(
         sources,
@@ -90,6 +91,7 @@ def compare(
     as_json: AsJson = False,
     to_json: options.ToJson = None,
     batch_size: options.BatchSize = None,
+    encoding: Encoding = "utf-8",
     precision: options.Precision = "float32",
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
@@ -97,7 +99,7 @@ def compare(
     threads: Threads = None,
 ) -> None:
     """Tell which system is better, by a paired bootstrap."""
-    sources, systems, reference_sets = _read_texts(source, translations, references)
+    sources, systems, reference_sets = _read_texts(source, translations, references, encoding)
     if len(systems) < 2:
         raise InputError("a comparison needs two or more systems, as in -t first.txt second.txt")
     loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
@@ -162,6 +164,7 @@ def train(
         READS,
     ] = None,
     changes: options.Changes = None,
+    encoding: Encoding = "utf-8",
     precision: options.Precision = "float32",
     device: options.Device = None,
     threads: Threads = None,
@@ -173,6 +176,7 @@ def train(
         data or None,
         validation=validation or None,
         config=cfg,
+        encoding=encoding,
         checkpoints=_checkpoints(output),
         device=device,
         precision=precision.lower(),
@@ -198,6 +202,7 @@ def dup(
         str | None, typer.Option(metavar="mse|squared|hts_approx", show_default="hts_approx")
     ] = None,
     changes: options.Changes = None,
+    encoding: Encoding = "utf-8",
     precision: options.Precision = "float32",
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
@@ -208,6 +213,7 @@ def dup(
     trained = _load(model, encoder, device, precision, threads).train_dup(
         data,
         validation=validation or None,
+        encoding=encoding,
         checkpoints=_checkpoints(output),
         **_settings(changes, loss=loss),
     )
@@ -223,6 +229,7 @@ def calibrate(
         str, typer.Option(metavar="conformal|affine", help="Affine assumes Gaussian errors.")
     ] = "conformal",
     mc_dropout: options.McDropout = 0,
+    encoding: Encoding = "utf-8",
     precision: options.Precision = "float32",
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
@@ -231,7 +238,8 @@ def calibrate(
 ) -> None:
     """Fit a model's intervals to rated rows that are new to it."""
     loaded = _load(model, encoder, device, precision, threads)
-    _save(loaded.calibrate(data, method=method.lower(), mc_dropout=mc_dropout), output, force=force)
+    fitted = loaded.calibrate(data, method=method.lower(), mc_dropout=mc_dropout, encoding=encoding)
+    _save(fitted, output, force=force)
 
 
 @app.command()
@@ -246,6 +254,7 @@ def evaluate(
         WRITES,
     ] = None,
     as_json: AsJson = False,
+    encoding: Encoding = "utf-8",
     precision: options.Precision = "float32",
     encoder: options.EncoderFolder = None,
     device: options.Device = None,
@@ -257,7 +266,7 @@ def evaluate(
     if plot:
         check_plot_target(plot)
     loaded = _load(model, encoder, device, precision, threads)
-    evaluation = loaded.evaluate(data, level=level, mc_dropout=mc_dropout)
+    evaluation = loaded.evaluate(data, level=level, mc_dropout=mc_dropout, encoding=encoding)
     if as_json:
         _write_json(asdict(evaluation), "-")
     else:
@@ -267,18 +276,18 @@ def evaluate(
 
 
 def _read_texts(
-    source: str, translations: Sequence[str], references: Sequence[str] | None
+    source: str, translations: Sequence[str], references: Sequence[str] | None, encoding: str
 ) -> tuple[list[str], dict[str, list[str]], list[list[str]]]:
     if [source, *translations, *(references or [])].count("-") > 1:
         raise InputError("only one of the files can be standard input")
     if len(set(translations)) < len(translations):
         log.warning("A file that is given twice as a translation is scored once.")
-    sources = list(read_lines(source))
+    sources = list(read_lines(source, encoding))
     if not sources:
         raise InputError(f"{display_name(source)}: the file is empty")
 
     def read(path: str) -> list[str]:
-        lines = list(read_lines(path))
+        lines = list(read_lines(path, encoding))
         if len(lines) != len(sources):
             raise InputError(
                 f"{display_name(path)} has {counted(len(lines), 'line')} and "

@@ -7,6 +7,7 @@ import typer
 
 from diglot.cli.groups import ReadingOptions
 from diglot.cli.paths import READS, READS_CORPUS
+from diglot.cli.pipes import outlive_reader
 from diglot.core.progress import log
 
 
@@ -53,6 +54,7 @@ def serve(
     """Serve the workbench and a JSON API, and print their address."""
     from diglot.web.safety import access_for
 
+    outlive_reader()
     access = access_for(host, token, allow_host or ())
 
     from diglot.web.server import listen, load_app, server_for, url_of

@@ -89,7 +89,10 @@ def decode(
 
 def read_blocks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """A file's text in `blocks_of` lines. A byte-order mark counts before `encoding`."""
-    name, data = display_name(path), read_bytes(path)
+    return decoded_blocks(read_bytes(path), display_name(path), encoding)
+
+
+def decoded_blocks(data: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:
     start = next(data, b"")
     advice = ENCODING_ADVICE if encoding else "save the file as UTF-8"
     chosen = marked_encoding(start) or encoding or "utf-8"
@@ -119,9 +122,9 @@ def blocks_of(texts: Iterable[str], name: str) -> Iterator[str]:
         yield (last if lines_read else last.replace("\r", "\n")) + "\n"
 
 
-def read_lines(path: PathLike) -> Iterator[str]:
+def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:
     """Yield the lines of `read_blocks`, without their ends."""
-    for block in read_blocks(path):
+    for block in read_blocks(path, encoding):
         yield from block[:-1].split("\n")
 
 

@@ -13,6 +13,8 @@ from diglot.core.columns import Column, column_bytes, column_from_bytes, column_
 
 UNKNOWN = -1
 
+_OTHER_SPACE = "[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+
 
 class Sentences(NamedTuple):
     """Sentence n is `ids[offsets[n]:offsets[n + 1]]`."""
@@ -78,6 +80,12 @@ def intern_lines(lines: Column) -> Interned:
         ids -= ids > empty
         words = pa.concat_arrays([words[:empty], words[empty + 1 :]])
     return Interned(Vocabulary(words), Sentences(ids, offsets))
+
+
+def has_other_space(texts: Column) -> bool:
+    """Whether `intern_lines` splits any text where tools that know ASCII spaces alone do not."""
+    others = texts.filter(pc.invert(pc.string_is_ascii(texts)))
+    return bool(pc.any(pc.match_substring_regex(others, _OTHER_SPACE)).as_py())
 
 
 def intern_tokens(sentences: Sequence[Sequence[str]]) -> Interned:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import astuple
-from functools import cached_property
+from functools import cached_property, partial
 from operator import index as as_integer
 from typing import TypeVar
 
@@ -33,6 +33,7 @@ from diglot.lm.text import (
     note_blank_lines,
     read_shards,
     read_whole,
+    split_at_ascii_spaces,
     split_sentence,
 )
 from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, encode, prefix_range
@@ -45,6 +46,7 @@ class LanguageModel:
 
     A *sentence* or *history* is a list of words, or a string that is split as the training text
     was. A *text* is the path of a file with a sentence on each line, or an iterable of sentences.
+    `encoding` is that of the files, unless they start with a byte-order mark.
 
     >>> model = LanguageModel.train(["I love you", "I love tea", "we love you"], order=2)
     >>> [word for word, _ in model.predict("I love", k=2)]
@@ -54,7 +56,8 @@ class LanguageModel:
     def __init__(self, ngrams: Ngrams) -> None:
         """Not for direct use: see `train`, `load` and `import_arpa`."""
         self._ngrams = ngrams
-        self._rules = ngrams.rules if ngrams.settings["tokenize"] else None
+        plain = split_at_ascii_spaces if ngrams.settings.get("ascii_spaces") else None
+        self._split = ngrams.rules.split if ngrams.settings["tokenize"] else plain
         # No Random Access adds up bounds, which needs a model that adds up its lists.
         self._joins = JOINS if ngrams.index.interpolated else JOINS | {"nra": JOINS["threshold"]}
 
@@ -70,6 +73,7 @@ class LanguageModel:
         max_vocabulary: int | None = None,
         skip_weights: str = "fitted",
         held_out: Text | None = None,
+        encoding: str = "utf-8",
         threads: int | None = None,
         memory: Memory = None,
         temp_dir: PathLike | None = None,
@@ -93,8 +97,10 @@ class LanguageModel:
         if held_out is not None and not recipe.fits_skips:
             raise InputError("held-out text is only for fitting the skip weights of glm smoothing")
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            held = None if held_out is None else read_whole(held_out, tokenize, place)
-            return cls(train_ngrams(read_whole(text, tokenize, place), recipe, place, held))
+            held = None if held_out is None else read_whole(held_out, tokenize, place, encoding)
+            return cls(
+                train_ngrams(read_whole(text, tokenize, place, encoding), recipe, place, held)
+            )
 
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":
@@ -110,12 +116,17 @@ class LanguageModel:
 
     @classmethod
     def import_arpa(
-        cls, path: PathLike, *, tokenize: bool = False, threads: int | None = None
+        cls,
+        path: PathLike,
+        *,
+        tokenize: bool = False,
+        encoding: str = "utf-8",
+        threads: int | None = None,
     ) -> "LanguageModel":
         """Read an ARPA file of order 1 to 6. It may be pruned, and need not be interpolated."""
         from diglot.lm.arpa.importing import import_arpa
 
-        return cls(import_arpa(path, bool(tokenize), threads))
+        return cls(import_arpa(path, bool(tokenize), encoding, threads))
 
     def export_arpa(self, path: PathLike, *, threads: int | None = None) -> None:
         """Write an ARPA file. The format cannot hold a GLM."""
@@ -151,14 +162,14 @@ class LanguageModel:
 
     def split(self, text: str) -> list[str]:
         """The words of a string, as this model splits it."""
-        return list(split_sentence(text, self._rules))
+        return list(split_sentence(text, self._split))
 
     def probability(self, word: str, history: Sentence = ()) -> float:
         """P(word | the sentence so far). "</s>" asks for the sentence's end."""
         word_id = self._ngrams.vocabulary.ids.get(word, UNK)
         if word_id == START:
             return 0.0
-        history_ids = self._ngrams.history_ids(split_sentence(history, self._rules))
+        history_ids = self._ngrams.history_ids(split_sentence(history, self._split))
         ngram = np.array([[*history_ids, word_id]], np.int32)
         return float(ngram_probabilities(self._ngrams.index, ngram)[0])
 
@@ -184,7 +195,7 @@ class LanguageModel:
         """`predict`, with the lists, weights, thresholds and accesses that led to its answer."""
         return explain_join(self._ngrams, *self._query(history, prefix, k, algorithm))
 
-    def score(self, text: Text, *, threads: int | None = None) -> Score:
+    def score(self, text: Text, *, encoding: str = "utf-8", threads: int | None = None) -> Score:
         """The log probability and perplexity of a whole text, which is read as a stream."""
 
         def score_shard(sentences: Sentences) -> tuple[Score, int]:
@@ -192,34 +203,46 @@ class LanguageModel:
             return total_score(self._ngrams.index, sentences), blank_lines
 
         with progress("Scoring"):
-            shards = list(self._map(score_shard, text, threads))
+            shards = list(self._map(score_shard, text, encoding, threads))
         if not shards:
             raise InputError(f"{name_of(text)} has no lines to score")
         scores, blank_lines = zip(*shards, strict=True)
         note_blank_lines(sum(blank_lines), text)
         return Score(*map(sum, zip(*map(astuple, scores), strict=True)))
 
-    def score_sentences(self, text: Text, *, threads: int | None = None) -> Iterator[SentenceScore]:
+    def score_sentences(
+        self, text: Text, *, encoding: str = "utf-8", threads: int | None = None
+    ) -> Iterator[SentenceScore]:
         """The log probability of each sentence of a text, and of each of its words."""
-        for scores in self._map(lambda s: sentence_scores(self._ngrams.index, s), text, threads):
+        score_shard = partial(sentence_scores, self._ngrams.index)
+        for scores in self._map(score_shard, text, encoding, threads):
             yield from scores
 
     def score_sentence(self, sentence: Sentence) -> SentenceScore:
         """`score_sentences` for one sentence."""
-        words = list(split_sentence(sentence, self._rules))
+        words = list(split_sentence(sentence, self._split))
         first, stop = words[:1] == [MARKERS[START]], len(words) - (words[-1:] == [MARKERS[END]])
         tokens = np.array([START, *self._ngrams.word_ids(words[first:stop]), END], np.int32)
         return one_sentence_score(self._ngrams.index, tokens)
 
     def savings(
-        self, text: Text, *, k: int = 3, last_word: bool = False, threads: int | None = None
+        self,
+        text: Text,
+        *,
+        k: int = 3,
+        last_word: bool = False,
+        encoding: str = "utf-8",
+        threads: int | None = None,
     ) -> Savings:
         """Mean keystroke savings with k suggestions, over all words or each sentence's last."""
         _check_k(k)
         sums, words, oov = [], 0, 0
         with progress("Typing"):
             for savings, unknown in self._map(
-                lambda sentences: word_savings(self._ngrams, sentences, k, last_word), text, threads
+                lambda sentences: word_savings(self._ngrams, sentences, k, last_word),
+                text,
+                encoding,
+                threads,
             ):
                 sums.append(savings.sum())
                 words, oov = words + len(savings), oov + unknown
@@ -228,12 +251,16 @@ class LanguageModel:
         return Savings(math.fsum(sums) / words, words, oov, k)
 
     def _map(
-        self, function: Callable[[Sentences], _Result], text: Text, threads: int | None
+        self,
+        function: Callable[[Sentences], _Result],
+        text: Text,
+        encoding: str,
+        threads: int | None,
     ) -> Iterator[_Result]:
         vocabulary = self._ngrams.vocabulary
         return map_shards(
-            lambda shard: function(encode(vocabulary, intern_shard(shard, self._rules))),
-            read_shards(text),
+            lambda shard: function(encode(vocabulary, intern_shard(shard, self._split))),
+            read_shards(text, encoding),
             threads,
         )
 
@@ -248,7 +275,7 @@ class LanguageModel:
     ) -> tuple[Callable[..., Answer], Int32s, int, int, int]:
         check_choice("algorithm", algorithm, self._joins)
         first, stop = prefix_range(self._words, prefix)
-        history_ids = self._ngrams.history_ids(split_sentence(history, self._rules))
+        history_ids = self._ngrams.history_ids(split_sentence(history, self._split))
         return self._joins[algorithm], history_ids, first, stop, min(_check_k(k), stop - first)
 
 

@@ -1,7 +1,8 @@
 """Files, lines and token lists, as shards of interned sentences."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
@@ -19,13 +20,16 @@ from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
 from diglot.lm.words import END, MARKERS, START, is_marker
-from diglot.text.word_rules import CURRENT, WordRules
+from diglot.text.word_rules import CURRENT
 
 WORD_BYTES = 150  # of memory for each distinct word, while a model is built
 
 Sentence: TypeAlias = str | Sequence[str]
 Text: TypeAlias = PathLike | Iterable[Sentence | os.PathLike[str]]
 Shard: TypeAlias = str | list[Sentence]  # a block of lines, or a batch of sentences
+Split: TypeAlias = Callable[[str], list[str]] | None  # None is at any white space
+
+split_at_ascii_spaces: Split = re.compile(r"\S+", re.ASCII).findall
 
 
 def name_of(text: Text) -> str:
@@ -34,12 +38,12 @@ def name_of(text: Text) -> str:
     return display_name(text) if isinstance(text, str | os.PathLike) else "the text"
 
 
-def read_whole(text: Text, tokenize: bool, place: Workplace) -> TokenStore:
+def read_whole(text: Text, tokenize: bool, place: Workplace, encoding: str) -> TokenStore:
     """A text to train on, with a notice of whatever in it may be unintended."""
     store, blank_lines = TokenStore(place.stash(0.05)), 0
-    intern = partial(intern_shard, rules=CURRENT if tokenize else None)
+    intern = partial(intern_shard, split=CURRENT.split if tokenize else None)
     with progress("Reading"):
-        for shard in map_shards(intern, read_shards(text), place.threads):
+        for shard in map_shards(intern, read_shards(text, encoding), place.threads):
             store.add(shard)
             blank_lines += int(np.count_nonzero(np.diff(shard.sentences.offsets) == 0))
             what = f"the vocabulary of {name_of(text)}, as far as it has been read,"
@@ -62,13 +66,13 @@ def note_blank_lines(count: int, text: Text) -> None:
         log.info(f"{counted(count, 'blank line')} in {name_of(text)}: each is an empty sentence.")
 
 
-def read_shards(text: Text) -> Iterator[Shard]:
+def read_shards(text: Text, encoding: str) -> Iterator[Shard]:
     """Cut up a file, or an iterable of lines, token lists and `Path`s of files."""
     items: Iterable[Any] = [text] if isinstance(text, str | os.PathLike) else text
     for are_files, run in groupby(items, lambda item: item is text or hasattr(item, "__fspath__")):
         if are_files:
             for path in run:
-                yield from read_blocks(path)
+                yield from read_blocks(path, encoding)
         else:
             yield from _batches(run)
 
@@ -92,22 +96,19 @@ def _batches(sentences: Iterable[Any]) -> Iterator[list[Sentence]]:
         yield batch
 
 
-def split_sentence(sentence: Sentence, rules: WordRules | None) -> Sequence[str]:
-    """Without rules, at white space."""
-    if isinstance(sentence, str):
-        return rules.split(sentence) if rules else sentence.split()
-    return sentence
+def split_sentence(sentence: Sentence, split: Split) -> Sequence[str]:
+    return (split or str.split)(sentence) if isinstance(sentence, str) else sentence
 
 
-def intern_shard(shard: Shard, rules: WordRules | None) -> Interned:
+def intern_shard(shard: Shard, split: Split) -> Interned:
     """Split and intern. A leading `<s>` and a closing `</s>` are the sentence's own, and go."""
-    if isinstance(shard, str) and not rules:
+    if isinstance(shard, str) and not split:
         text = intern_lines(lines_of(shard))
-    elif not rules and all(isinstance(sentence, str) for sentence in shard):
+    elif not split and all(isinstance(sentence, str) for sentence in shard):
         text = intern_lines(column_of(map(str, shard)))
     else:
         sentences = shard[:-1].split("\n") if isinstance(shard, str) else shard
-        text = _intern_checked([split_sentence(sentence, rules) for sentence in sentences])
+        text = _intern_checked([split_sentence(sentence, split) for sentence in sentences])
     return _without_own_markers(text) if is_marker(text.vocabulary.column).any() else text
 
 

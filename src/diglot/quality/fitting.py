@@ -3,6 +3,7 @@
 import copy
 from collections.abc import Mapping
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,13 +26,15 @@ _MARKED_QUANTILE = 0.1  # of the training scores
 
 
 def read_splits(
-    data: Data, validation: Data | None, settings: TrainingSettings
+    data: Data, validation: Data | None, settings: TrainingSettings, encoding: str
 ) -> tuple[Labelled, Labelled]:
     """Training and validation rows. With no validation data, some rows are held out."""
-    needs = {"reference": settings.reference, "spread": settings.loss == "kl"}
-    train = read_labelled(data, **needs)
+    read = partial(
+        read_labelled, reference=settings.reference, spread=settings.loss == "kl", encoding=encoding
+    )
+    train = read(data)
     if validation is not None:
-        return train, read_labelled(validation, **needs)
+        return train, read(validation)
     train, held_out = train.split(_VALIDATION_SHARE)
     log.info(f"No validation data was given, so holding out {counted(len(held_out), 'row')}.")
     return train, held_out

@@ -137,13 +137,16 @@ class QualityModel:
         differences = measures.paired_bootstrap(scores, resamples, level, passes.seed)
         return QualityComparison(systems=ranked, differences=differences)
 
-    def calibrate(self, data: Data, *, method: str = "conformal", mc_dropout: int = 0) -> Self:
+    def calibrate(
+        self, data: Data, *, method: str = "conformal", mc_dropout: int = 0, encoding: str = "utf-8"
+    ) -> Self:
         """Fit σ and the intervals to rated rows that the model was not trained on.
 
         Scoring with and without `mc_dropout` is calibrated apart.
         """
         check_choice("calibration method", method, METHODS)
-        passes, rows = _passes(mc_dropout), read_labelled(data, reference=self.needs_reference)
+        passes = _passes(mc_dropout)
+        rows = read_labelled(data, reference=self.needs_reference, encoding=encoding)
         if len(rows) < MIN_ROWS:
             raise InputError(
                 f"calibration needs at least {MIN_ROWS} rows, and there are {len(rows)}"
@@ -151,13 +154,15 @@ class QualityModel:
         self._record.warn_if_seen(rows)
         return self._calibrated(rows, method, passes)
 
-    def evaluate(self, data: Data, *, level: float = 0.9, mc_dropout: int = 0) -> QualityEvaluation:
+    def evaluate(
+        self, data: Data, *, level: float = 0.9, mc_dropout: int = 0, encoding: str = "utf-8"
+    ) -> QualityEvaluation:
         """Measure scores and error bars against rated rows, and each `lp` of them by itself.
 
         As in scoring with no language named, all rows get their intervals in the same way.
         """
         level, passes = check_level(level), _passes(mc_dropout)
-        rows = read_labelled(data, reference=self.needs_reference)
+        rows = read_labelled(data, reference=self.needs_reference, encoding=encoding)
         if not np.isnan(rows.predictions).all():
             raise InputError(
                 "beside a column f1, score is an error; evaluation needs people's scores"
@@ -179,6 +184,7 @@ class QualityModel:
         data: Data | None = None,
         *,
         validation: Data | None = None,
+        encoding: str = "utf-8",
         config: PathLike | None = None,
         checkpoints: PathLike | None = None,
         device: str | None = None,
@@ -205,7 +211,7 @@ class QualityModel:
                     "load_from_checkpoint is for one estimator, not an ensemble or DUP"
                 )
             chosen = replace(chosen, reference=start.needs_reference)
-        splits = fitting.read_splits(data, validation, chosen)
+        splits = fitting.read_splits(data, validation, chosen, encoding)
         if {fitting.has_errors(rows) for rows in splits} != {bool(chosen.feature_size)}:
             raise InputError(
                 "feature_size: 1 and a column f1 go together, and make a DUP model; "
@@ -229,6 +235,7 @@ class QualityModel:
         data: Data,
         *,
         validation: Data | None = None,
+        encoding: str = "utf-8",
         checkpoints: PathLike | None = None,
         **settings: Any,
     ) -> Self:
@@ -239,7 +246,7 @@ class QualityModel:
         network = self._network.scorers()
         first = network.members[0]
         chosen = fitting.dup_settings(first.design, settings)
-        splits = fitting.read_splits(data, validation, chosen)
+        splits = fitting.read_splits(data, validation, chosen, encoding)
         alone = type(self)(network, replace(self._record, calibrations={}), self._name)
         train, held_out = (alone._with_errors(rows) for rows in splits)
         encoder, name = first.encoder, first.encoder_name

@@ -22,6 +22,9 @@ from diglot.text.languages import primary_language
 Data: TypeAlias = PathLike | Iterable[PathLike] | Iterable[Mapping[str, Any]]
 """A table's path, several paths, or rows in memory with the same column names."""
 _SCRIPT_SAMPLE = 500  # characters
+_SUMMARY_LABEL = re.compile(
+    r"(?i)(grand |sub)?(totals?|sum|average|avg|mean|median|overall|count|std|min|max)( score)?\W*"
+)
 
 
 class Segment(NamedTuple):
@@ -84,12 +87,14 @@ class Labelled:
         return self.take(np.flatnonzero(~is_held)), self.take(np.flatnonzero(is_held))
 
 
-def read_labelled(data: Data, *, reference: bool, spread: bool = False) -> Labelled:
+def read_labelled(
+    data: Data, *, reference: bool, spread: bool = False, encoding: str = "utf-8"
+) -> Labelled:
     """Read COMET's columns. `reference` and `spread` say whether those are needed."""
     required = ["src", "mt", "score", *["ref"] * reference]
     optional = ["lp", "f1", *["std", "z_scores"] * spread]
     segments, numbers, pairs = [], [], []
-    for place, row in _rows(data, required, optional):
+    for place, row in _rows(data, required, optional, encoding):
         try:
             segments.append(_segment(row, reference))
             prediction = _number(row["f1"], "f1") if "f1" in row else math.nan
@@ -127,12 +132,12 @@ def clean_text(text: object, name: str) -> str:
 
 
 def _rows(
-    data: Data, required: Sequence[str], optional: Sequence[str]
+    data: Data, required: Sequence[str], optional: Sequence[str], encoding: str
 ) -> Iterator[tuple[str, Mapping[str, Any]]]:
     items: Iterable[Any] = [data] if isinstance(data, str | os.PathLike) else data
     for number, item in enumerate(items, 1):
         if isinstance(item, str | os.PathLike):
-            for line, row in read_table(item, required, optional):
+            for line, row in _refusing_totals(item, read_table(item, required, optional, encoding)):
                 yield f"{display_name(item)}, line {line}", row
         elif not isinstance(item, Mapping):
             raise InputError(f"row {number}: expected a path or a mapping, and got {item!r:.60}")
@@ -140,6 +145,26 @@ def _rows(
             raise InputError(f"row {number}: no column named {', '.join(missing)}")
         else:
             yield f"row {number}", item
+
+
+def _refusing_totals(
+    path: PathLike, rows: Iterable[tuple[int, dict[str, str]]]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """A system may give no translation, so an empty `mt` alone does not tell a sheet's total."""
+    total, count = 0.0, 0
+    for line, row in rows:
+        yield line, row  # first, so that the score is known to be a number
+        score = _number(row["score"], "score")
+        if _is_blank(row["mt"]):
+            is_summary = count > 1 and any(
+                math.isclose(score, figure, rel_tol=1e-3)
+                for figure in (total, total / count)
+                if figure
+            )
+            if is_summary or _SUMMARY_LABEL.fullmatch(row["src"].strip()):
+                cause = f"{row['src'][:60]!r} has no mt, and looks like a total; remove the row"
+                raise InputError.at(display_name(path), line, cause)
+        total, count = total + score, count + 1
 
 
 def _segment(row: Mapping[str, Any], reference: bool) -> Segment:

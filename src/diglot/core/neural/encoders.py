@@ -6,7 +6,7 @@ What has been downloaded is used without asking the network again.
 import json
 import platform
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, cast
@@ -23,6 +23,8 @@ from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.progress import log
 
 PRECISIONS = ("float32", "bfloat16", "int8")
+# The built-in quality model and the alignment guide were fitted on these very weights.
+_REVISIONS = {"sentence-transformers/labse": "836121a0533e5664b21c7aacc5d22951f2b8b25b"}
 _TORCH_BYTES = 500_000_000
 
 _MKLDNN: Any = torch.backends.mkldnn
@@ -202,11 +204,7 @@ def load_encoder(name: str) -> Encoder:
     load_config(name)  # a small file, so that a wrong name or a dead network is found at once
     tokenizer = load_tokenizer(name)
     load = partial(
-        transformers.AutoModel.from_pretrained,
-        name,
-        dtype=torch.float32,
-        trust_remote_code=False,
-        output_loading_info=True,
+        _pretrained, transformers.AutoModel, name, dtype=torch.float32, output_loading_info=True
     )
     with _loading(name):
         try:
@@ -217,6 +215,14 @@ def load_encoder(name: str) -> Encoder:
             log.info(f"Downloading the weights of {name}; later runs need no network.")
             network, report = load()
     return _complete_encoder(network, report, tokenizer, name)
+
+
+def _pretrained(kind: Any, name: str, **options: object) -> Any:
+    return kind.from_pretrained(name, revision=_revision(name), trust_remote_code=False, **options)
+
+
+def _revision(name: str) -> str | None:
+    return _REVISIONS.get(name.lower())
 
 
 def assemble_encoder(
@@ -255,27 +261,34 @@ def load_config(name: str) -> dict[str, Any]:
 
 
 def load_tokenizer(name: str) -> Tokenizer:
-    path = fetch(name, "tokenizer.json")
+    if not fetch(name, "tokenizer.json", download=False):
+        with suppress(ModelError):
+            return _converted_tokenizer(name, download=False)
+    if not (path := fetch(name, "tokenizer.json")):
+        return _converted_tokenizer(name, download=True)
     with _loading(name):
-        if path:
-            return Tokenizer.from_file(str(path))
-        converted: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+        return Tokenizer.from_file(str(path))
+
+
+def _converted_tokenizer(name: str, download: bool) -> Tokenizer:
+    with _loading(name):
+        converted = _pretrained(transformers.AutoTokenizer, name, local_files_only=not download)
     if not converted.is_fast or len(converted) <= len(converted.all_special_ids):
         raise ModelError(f"{name} has no tokenizer.json, and no vocabulary to make one from")
     tokenizer: Tokenizer = converted.backend_tokenizer
     return tokenizer
 
 
-def fetch(name: str, file: str) -> Path | None:
+def fetch(name: str, file: str, download: bool = True) -> Path | None:
     """A file of a folder or of a hub repository, or None if that has no such file."""
     if Path(name).is_dir():
         return Path(name, file) if Path(name, file).is_file() else None
     try:
-        cached = huggingface_hub.try_to_load_from_cache(name, file)
-        if cached is not None:
+        cached = huggingface_hub.try_to_load_from_cache(name, file, revision=_revision(name))
+        if cached is not None or not download:
             return Path(cached) if isinstance(cached, str) else None
         log.info(f"Downloading {file} of {name} from Hugging Face.")
-        return Path(huggingface_hub.hf_hub_download(name, file))
+        return Path(huggingface_hub.hf_hub_download(name, file, revision=_revision(name)))
     except RemoteEntryNotFoundError:
         return None
     except HFValidationError as error:

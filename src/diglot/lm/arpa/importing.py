@@ -10,7 +10,7 @@ from diglot.core.columns import take
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
 from diglot.core.progress import counted, log
-from diglot.core.tokens import UNKNOWN, Vocabulary
+from diglot.core.tokens import UNKNOWN, Vocabulary, has_other_space
 from diglot.lm.arpa.reader import Section, read_sections
 from diglot.lm.index import (
     ABSENT,
@@ -37,9 +37,9 @@ class _Table(NamedTuple):
     starts: Array
 
 
-def import_arpa(path: PathLike, tokenize: bool, threads: int | None) -> Ngrams:
+def import_arpa(path: PathLike, tokenize: bool, encoding: str, threads: int | None) -> Ngrams:
     name = display_name(path)
-    sections = read_sections(path, threads)
+    sections = read_sections(path, encoding, threads)
     if MARKERS[UNK] not in sections[0].vocabulary.ids:
         sections = [_lower_unknown(section) for section in sections]
     vocabulary = _vocabulary_of(sections[0], name)
@@ -55,6 +55,9 @@ def import_arpa(path: PathLike, tokenize: bool, threads: int | None) -> Ngrams:
     if added:
         log.info(f"{name} lacks {counted(added, 'context')} of its n-grams; added by backing off.")
     settings = {"order": len(tables), "smoothing": "arpa", "tokenize": tokenize}
+    # Other toolkits split at ASCII white space alone, so their words may hold a no-break space.
+    if has_other_space(vocabulary.column):
+        settings["ascii_spaces"] = True
     return Ngrams(vocabulary, _assemble(tables), settings)
 
 

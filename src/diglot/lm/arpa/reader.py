@@ -40,11 +40,11 @@ class _Run(NamedTuple):
     lines: Int64s
 
 
-def read_sections(path: PathLike, threads: int | None) -> list[Section]:
+def read_sections(path: PathLike, encoding: str, threads: int | None) -> list[Section]:
     outline = _Outline(display_name(path))
     parse = partial(_parse_run, outline)
     with progress("Reading n-grams"):
-        parts = list(map_shards(parse, outline.runs(path), threads))
+        parts = list(map_shards(parse, outline.runs(read_blocks(path, encoding)), threads))
     orders = range(1, len(outline.sizes) + 1)
     return [_join([part for part in parts if part.words.shape[1] == n], n) for n in orders]
 
@@ -58,9 +58,9 @@ class _Outline:
         self._order = -1  # 0 in the header, and past the last order after `\end\`
         self._seen = 0
 
-    def runs(self, path: PathLike) -> Iterator[_Run]:
+    def runs(self, blocks: Iterator[str]) -> Iterator[_Run]:
         lines_read = 0
-        for block in read_blocks(path):
+        for block in blocks:
             texts = pc.ascii_trim_whitespace(lines_of(block))
             filled = numbers_of(pc.indices_nonzero(pc.binary_length(texts))).astype(np.int64)
             lines, lines_read = filled + lines_read + 1, lines_read + len(texts)

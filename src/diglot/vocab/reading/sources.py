@@ -36,11 +36,12 @@ def read_exactly(path: PathLike, longest_line: int = MAX_LINE_BYTES) -> Iterator
     with open_input(path) as stream:
         while data := stream.read(BLOCK_BYTES):
             if len(data) == BLOCK_BYTES and not data.endswith(b"\n"):
-                rest = stream.readline(longest_line + 1)
-                if len(rest) > longest_line:
-                    cause = f"longer than the limit of {longest_line:,} bytes"
-                    raise InputError.at(display_name(path), line + data.count(b"\n"), cause)
-                data += rest
+                data += stream.readline(longest_line + 1)
+            if len(data) > longest_line:  # else no line can be
+                for number, one in enumerate(data.split(b"\n"), line):
+                    if len(one) > longest_line:
+                        cause = f"longer than the limit of {longest_line:,} bytes"
+                        raise InputError.at(display_name(path), number, cause)
             try:
                 text = data.decode()
             except UnicodeDecodeError as error:
