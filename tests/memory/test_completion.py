@@ -257,6 +257,7 @@ def test_the_source_helps_on_a_real_memory(shared_data):
         for word, start, _ in diglot.tokenize(target):
             ours += word in words(model, source, target[: start + 1], 3)
             theirs += word in [one.word for one in alone.predict(target[:start], word[0])]
+    print("MEASURED", ours, theirs)
     assert ours > 1.08 * theirs
 
 

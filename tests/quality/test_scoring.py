@@ -139,6 +139,7 @@ def test_comparison_tells_a_better_system_from_an_equal_one(hts_model, test_rows
 def test_marked_segments_are_counted_and_never_good(hts_model, reference_model, caplog):
     result = hts_model.score(["uno dos"] * 4, ["one two", " ", "Uno dos.", "one " * 31])
     assert column(result.segments, "flags") == [(), ("empty",), ("untranslated",), ("truncated",)]
+    print("MEASURED", column(result.segments, "score"), hts_model._record.marked_score)
     assert max(column(result.segments[1:3], "score")) < -0.8
     assert "1 of 4 segments cut to the encoder's length" in caplog.text
     assert hts_model.score(["uno"], ["one " * 30]).segments[0].flags == ()

@@ -16,7 +16,7 @@ from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import StashedItems
 from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
-from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
+from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens, other_space_rows
 from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
 from diglot.text.word_rules import CURRENT, WordRules
@@ -178,6 +178,7 @@ def read_bitext(
     stores = TokenStore(stash), TokenStore(stash)
     text = []
     empty = overlong = 0
+    spaces_told = tokenize
     batches = chain(corpus_batches(pairs), corpus_batches(more))
     with progress("Reading") as advance:
         for batch, sides in map_shards(intern, batches, place.threads):
@@ -189,6 +190,7 @@ def read_bitext(
                     f"{batch.place(index)}: not aligned; a side has {lengths[:, index].max():,} "
                     f"tokens, and the limit is {MAX_TOKENS:,}"
                 )
+            spaces_told = spaces_told or _tell_other_spaces(batch)
             empty += int(is_empty.sum())
             overlong += int(is_overlong.sum())
             for store, side in zip(stores, sides, strict=True):
@@ -204,6 +206,17 @@ def read_bitext(
         raise InputError(f"{name}: the corpus is empty")
     pa.default_memory_pool().release_unused()  # or Arrow keeps it from the arrays of training
     return Bitext(stores, name, tokenize, place, rules, empty, overlong, text)
+
+
+def _tell_other_spaces(batch: Batch) -> bool:
+    rows = [*other_space_rows(batch.source)[:1], *other_space_rows(batch.target)[:1]]
+    if rows:
+        log.warning(
+            f"{batch.place(min(rows))}: a no-break or other non-ASCII space splits tokens, here "
+            "and on any later line. A tool that splits at ASCII spaces alone, as fast_align and "
+            "Moses do, will count other positions; replace such spaces before both read the text"
+        )
+    return bool(rows)
 
 
 def _word_bytes(sides: Iterable[TokenStore]) -> int:

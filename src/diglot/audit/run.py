@@ -91,6 +91,8 @@ def audit(
             raise InputError(f"{bitext.name}: no pair has both a source and a target")
         languages = next(bitext.batches()).languages
         terms = None if glossary is None else Glossary(glossary, languages)
+        if terms:
+            terms.check_direction(bitext.pairs())
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
@@ -129,6 +131,8 @@ def audit(
                 known_good = []
                 del own, selected, checked
                 advance(len(part))
+        if terms:
+            terms.warn_if_unused()
     return Audit(
         findings=findings,
         threshold=threshold,

@@ -28,6 +28,9 @@ GlossaryFile = Annotated[
     typer.Option(metavar="FILE", help="Terms and their translations, as a corpus."),
     READS_CORPUS,
 ]
+OwnEncoding = Annotated[
+    str | None, typer.Option(metavar="NAME", help="If it is not that of --encoding.")
+]
 Trusted = Annotated[
     str | None,
     typer.Option(metavar="FILE", help="Pairs known to be right, to set the threshold."),
@@ -56,7 +59,9 @@ QualityPath = Annotated[
 class _Checks(NamedTuple):
     model: Model = None
     glossary: GlossaryFile = None
+    glossary_encoding: OwnEncoding = None
     trusted: Trusted = None
+    trusted_encoding: OwnEncoding = None
     false_alarms: FalseAlarms = None
     threshold: Threshold = None
     quality: Quality = False
@@ -165,16 +170,21 @@ def _run(corpus: "Corpus", checks: _Checks, resources: Resources) -> "Audit":
     import diglot
     from diglot.audit.reasons import KINDS
 
-    model, glossary, trusted, false_alarms, threshold, quality, quality_model, *_ = checks
-    terms, known_good = (corpus._like(path) if path else None for path in (glossary, trusted))
+    terms = known_good = quality = None
+    if checks.glossary:
+        terms = corpus._like(checks.glossary, checks.glossary_encoding, "--glossary-encoding")
+    if checks.trusted:
+        known_good = corpus._like(checks.trusted, checks.trusted_encoding, "--trusted-encoding")
+    if checks.quality or checks.quality_model:
+        quality = diglot.QualityModel.load(checks.quality_model)
     result = diglot.audit(
         corpus,
-        model=diglot.TranslationModel.load(model) if model else None,
+        model=diglot.TranslationModel.load(checks.model) if checks.model else None,
         glossary=terms,
         trusted=known_good,
-        false_alarms=false_alarms,
-        threshold=threshold,
-        quality=diglot.QualityModel.load(quality_model) if quality or quality_model else None,
+        false_alarms=checks.false_alarms,
+        threshold=checks.threshold,
+        quality=quality,
         prune=checks.prune,
         encoder=checks.encoder,
         encoder_sample=checks.encoder_sample,

@@ -139,7 +139,8 @@ def _matches(pattern: Any) -> list[Any]:
 def _single_flag(parameter: inspect.Parameter) -> str | None:
     """The flag of an option that takes one value, of which Typer would keep the last."""
     kind, option, *_ = get_args(parameter.annotation)
-    if not isinstance(option, OptionInfo) or list in map(get_origin, (kind, *get_args(kind))):
+    is_list = any(get_origin(one) is list for one in (kind, *get_args(kind)))
+    if is_list or not isinstance(option, OptionInfo):
         return None
     # In `Annotated`, an option's first flag arrives as its default.
     return option.default if option.default is not ... else f"--{parameter.name.replace('_', '-')}"

@@ -44,7 +44,7 @@ def _stand_in(mode: str) -> Any:
 
 def _guarded(stream: Any, on_failure: Callable[[OSError], None], **options: Any) -> TextIO:
     buffering = {"line_buffering": stream.line_buffering or stream.write_through}
-    return io.TextIOWrapper(_Outlet(stream, on_failure), **buffering, **options)  # type: ignore[type-var]
+    return io.TextIOWrapper(_Outlet(stream, on_failure), **buffering, **options)
 
 
 def _on_failed_result(error: OSError) -> None:

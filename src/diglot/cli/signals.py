@@ -35,7 +35,8 @@ class Stopping:
             self.number, self._since = number, time.monotonic()
             # In a finaliser, a callback from LLVM or a library's start-up, the exception is printed
             # and dropped. So it is hidden, and raised again until it gets through.
-            sys.excepthook = sys.unraisablehook = lambda *_: None
+            sys.excepthook = lambda *_: None
+            sys.unraisablehook = lambda _: None
             _thread.start_new_thread(_repeat, ())
         elif _is_unwinding() and not is_insistent:
             return

@@ -7,7 +7,8 @@ import os
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
+from functools import cache
 from itertools import chain
 from pathlib import Path
 from typing import IO, TypeAlias, cast
@@ -15,6 +16,7 @@ from typing import IO, TypeAlias, cast
 from diglot.core.drafts import copy_access, draft_beside, replace_file
 from diglot.core.errors import InputError
 from diglot.core.outputs import check_outputs, is_stream, real_path
+from diglot.core.progress import log
 
 PathLike: TypeAlias = str | os.PathLike[str]
 
@@ -74,6 +76,8 @@ def decode(
     """The exact text. A byte that does not fit is refused with its line, and with the advice."""
     line = 1
     try:
+        if not codecs.lookup(encoding).name.startswith("utf"):
+            data = _warning_of_utf8(data, name, encoding)
         for text in codecs.iterdecode(data, encoding, errors):
             yield text
             line += text.count("\n")
@@ -85,6 +89,24 @@ def decode(
         raise InputError.at(name, line, cause) from error
     except UnicodeError as error:
         raise InputError(f"{name}: not {encoding} ({error}); {advice}") from error
+
+
+def _warning_of_utf8(data: Iterable[bytes], name: str, encoding: str) -> Iterator[bytes]:
+    """Most other encodings accept any bytes, so that a wrong one would garble in silence."""
+    pieces = iter(data)
+    for piece in pieces:
+        yield piece
+        if not piece.isascii():
+            with suppress(UnicodeDecodeError):
+                if not codecs.utf_8_decode(piece)[0].isascii():
+                    _warn_once(f"{name} looks like UTF-8, and reading it as {encoding} garbles it")
+            break
+    yield from pieces
+
+
+@cache
+def _warn_once(message: str) -> None:
+    log.warning(message)
 
 
 def read_blocks(path: PathLike, encoding: str | None = None) -> Iterator[str]:

@@ -271,7 +271,7 @@ def _bundle_of(model: dict[str, Any], contents: Mapping[str, Array], folder: Pat
         content, dtype, shape = contents[entry["file"]], np.dtype(entry["dtype"]), entry["shape"]
         if len(content) != dtype.itemsize * np.prod(shape) or dtype.hasobject:
             raise _damaged(folder, f"{entry['file']} does not match its checksum")
-        return content.view(dtype).reshape(shape)
+        return np.reshape(content.view(dtype), shape)
 
     return Bundle(
         model["kind"],

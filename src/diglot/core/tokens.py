@@ -82,10 +82,10 @@ def intern_lines(lines: Column) -> Interned:
     return Interned(Vocabulary(words), Sentences(ids, offsets))
 
 
-def has_other_space(texts: Column) -> bool:
-    """Whether `intern_lines` splits any text where tools that know ASCII spaces alone do not."""
-    others = texts.filter(pc.invert(pc.string_is_ascii(texts)))
-    return bool(pc.any(pc.match_substring_regex(others, _OTHER_SPACE)).as_py())
+def other_space_rows(texts: Column) -> list[int]:
+    """The texts that `intern_lines` splits where tools that know ASCII spaces alone do not."""
+    rows: list[int] = pc.indices_nonzero(pc.match_substring_regex(texts, _OTHER_SPACE)).to_pylist()
+    return rows
 
 
 def intern_tokens(sentences: Sequence[Sequence[str]]) -> Interned:

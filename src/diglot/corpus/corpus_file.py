@@ -33,6 +33,7 @@ class ReadOptions(NamedTuple):
     on_error: OnError = "stop"
     columns: tuple[int, int] | None = None  # from 1
     untranslated: bool = False
+    encoding_advice: str = files.ENCODING_ADVICE
 
 
 def is_pipe(path: PathLike) -> bool:
@@ -55,7 +56,7 @@ class CorpusFile:
         self.changes: Counter[str] = Counter()  # what its format could not write as it was asked
         self.can_be_reread = copy is not None or not is_pipe(path)
         self._copy = copy
-        self._advice = files.ENCODING_ADVICE
+        self._advice = options.encoding_advice
         self._languages: dict[Languages, Languages] = {}
 
     @cached_property

@@ -96,11 +96,11 @@ class Corpus:
         other._copies, other._said = self._copies, self._said
         return other
 
-    def _like(self, path: PathLike) -> "Corpus":
-        """Another file, read with this corpus's languages and encoding."""
-        (source, target), encoding, *_ = self._options
-        other = read_corpus(path, source_lang=source, target_lang=target, encoding=encoding)
-        return other.with_options(on_error=self._options.on_error)
+    def _like(self, path: PathLike, encoding: str | None, flag: str) -> "Corpus":
+        """Another file, read as this corpus is, unless `flag` has given it another encoding."""
+        own, advice = self._options, f"save the file as UTF-8, or name its {flag}"
+        options = ReadOptions(own.languages, encoding or own.encoding, own.on_error)
+        return read_corpus(path)._with(options._replace(encoding_advice=advice))
 
     def _matching(self, languages: Languages) -> "Corpus":
         """The same files, read in these languages where none was asked for."""

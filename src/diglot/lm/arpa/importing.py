@@ -10,7 +10,7 @@ from diglot.core.columns import take
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
 from diglot.core.progress import counted, log
-from diglot.core.tokens import UNKNOWN, Vocabulary, has_other_space
+from diglot.core.tokens import UNKNOWN, Vocabulary, other_space_rows
 from diglot.lm.arpa.reader import Section, read_sections
 from diglot.lm.index import (
     ABSENT,
@@ -56,7 +56,7 @@ def import_arpa(path: PathLike, tokenize: bool, encoding: str, threads: int | No
         log.info(f"{name} lacks {counted(added, 'context')} of its n-grams; added by backing off.")
     settings = {"order": len(tables), "smoothing": "arpa", "tokenize": tokenize}
     # Other toolkits split at ASCII white space alone, so their words may hold a no-break space.
-    if has_other_space(vocabulary.column):
+    if other_space_rows(vocabulary.column):
         settings["ascii_spaces"] = True
     return Ngrams(vocabulary, _assemble(tables), settings)
 
