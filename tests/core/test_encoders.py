@@ -1,4 +1,5 @@
 import http.server
+import socket
 import threading
 
 import huggingface_hub
@@ -111,6 +112,23 @@ def test_a_failed_download_gives_its_real_cause(tmp_path, monkeypatch):
         with pytest.raises(ModelError, match=r"downloading it failed.*403 Forbidden.*127\.0\.0\.1"):
             load_encoder("team/encoder")
         server.shutdown()
+
+
+def test_a_cached_encoder_needs_no_network_and_has_its_pinned_revision(tmp_path, monkeypatch):
+    name = "sentence-transformers/LaBSE"
+    home = tmp_path / f"models--{name.replace('/', '--')}"
+    (snapshot := home / "snapshots" / encoders._revision(name)).mkdir(parents=True)
+    words = load_tokenizer(str(make_encoder(snapshot))).get_vocab()
+    (snapshot / "vocab.txt").write_text("\n".join(sorted(words, key=words.get)))
+    for file in snapshot.glob("tokenizer*.json"):
+        file.unlink()
+    (home / "refs").mkdir()
+    (home / "refs" / "main").write_text("f" * 40)
+    monkeypatch.setattr(huggingface_hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    lookups = []
+    monkeypatch.setattr(socket, "getaddrinfo", lambda *host, **_: lookups.append(host) or [])
+    assert words.items() <= load_encoder(name).tokenizer.get_vocab().items()
+    assert not lookups
 
 
 def test_a_gpu_is_chosen_where_there_is_one(monkeypatch):

@@ -36,9 +36,12 @@ def test_a_long_file_is_taken_whole_or_not_at_all(tmp_path, monkeypatch):
     assert (tree.files, tree.skipped) == (1, [str(tmp_path / "bad")])
 
 
-def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", 10)
-    write_tree(tmp_path, {"long": "a\n" + "b" * 100})
+@pytest.mark.parametrize("block", [10, 40, 1000])
+@pytest.mark.parametrize("end", ["", "\n", "\nc\n"])
+def test_a_line_past_the_limit_is_refused(tmp_path, monkeypatch, block, end):
+    monkeypatch.setattr("diglot.vocab.reading.sources.BLOCK_BYTES", block)
+    write_tree(tmp_path, {"fits": (fits := "a\n" + "b" * 50 + end), "long": "a\n" + "b" * 51 + end})
+    assert "".join(read_exactly(tmp_path / "fits", 50)) == fits
     with pytest.raises(diglot.InputError, match="line 2: longer than the limit of 50 bytes"):
         list(read_exactly(tmp_path / "long", 50))
 
