@@ -4,6 +4,7 @@ import inspect
 import os
 import shutil
 from pathlib import Path
+from typing import get_args
 
 import pytest
 
@@ -29,7 +30,7 @@ def originals(tmp_path_factory):
     (folder / "empty.tsv").touch()
     diglot.TranslationModel.train(PAIRS).save(folder / "de.model")
     diglot.TranslationModel.load(folder / "de.model").confirm("a house", "ein Haus")
-    diglot.Codec.fit([folder / "a.en"]).save(folder / "codec")
+    diglot.Codec.train([folder / "a.en"]).save(folder / "codec")
     return folder
 
 
@@ -114,11 +115,9 @@ def test_every_parameter_that_takes_a_path_says_what_is_done_with_it():
         for entry in group.registered_commands:
             command = taking_groups(inspect.unwrap(entry.callback))
             for parameter in inspect.signature(command).parameters.values():
-                kind, option, *_ = (
-                    parameter.annotation.__origin__,
-                    *parameter.annotation.__metadata__,
-                )
-                if "Path" in str(kind) or (option.metavar or "").split(".")[0] in names:
+                kind, option, *_ = (*get_args(parameter.annotation), None, None)
+                metavar = getattr(option, "metavar", None) or ""
+                if "Path" in str(kind) or metavar.split(".")[0] in names:
                     seen += 1
                     assert role_of(parameter) or parameter.name == "temp_dir", (command, parameter)
     assert seen > 80

@@ -85,6 +85,8 @@ def decode(
         raise InputError(f"unknown encoding {encoding!r}") from error
     except UnicodeDecodeError as error:
         line += error.object[: error.start].decode(encoding, "replace").count("\n")
+        if b"\0" in error.object[max(error.start - 8, 0) : error.end + 8]:
+            advice = f"it may be UTF-16 without a byte-order mark, or no text; {advice}"
         cause = f"byte 0x{error.object[error.start]:02x} is not {encoding}; {advice}"
         raise InputError.at(name, line, cause) from error
     except UnicodeError as error:

@@ -14,7 +14,7 @@ _NAMES_WITHIN = 1 << 16  # bytes of a locale's file; a test finds every language
 def language_named(heading: str, beside: Iterable[str] = ()) -> str | None:
     """The tag for "de_DE", "German", "Deutsch" or "Serbian (Latin)".
 
-    A name may also be in a language that is named `beside` it, as "Englisch" beside "Deutsch".
+    A name may be in any language if another is named in it `beside`: "Anglais" and "Allemand".
     """
     if tag := tag_in(heading):
         return tag
@@ -22,8 +22,8 @@ def language_named(heading: str, beside: Iterable[str] = ()) -> str | None:
     english = _names_in("en")
     tag = english.get(f"{note} {name}") or english.get(name) or _by_own_name(name)
     if not tag and name:
-        spoken = filter(None, (_by_own_name(_name_and_note(other)[0]) for other in beside))
-        tag = next(filter(None, (_names_in(language).get(name) for language in spoken)), None)
+        others = (_name_and_note(other)[0] for other in beside)
+        tag = next(filter(None, (_named_together(name, other) for other in others)), None)
     script = scripts_by_name().get(note) if tag and note and "-" not in tag else None
     return f"{tag}-{script.lower()}" if script else tag
 
@@ -36,11 +36,11 @@ def _name_and_note(heading: str) -> tuple[str, str]:
 
 
 @cache
-def _names_in(language: str) -> dict[str, str]:
+def _names_in(locale: str) -> dict[str, str]:
     """Only of languages that are written: "Ga", "Fang" and "Mono" are more often words."""
     from babel import localedata
 
-    names = localedata.load(language.partition("-")[0])["languages"]
+    names = localedata.load(locale)["languages"]
     written = (
         code for code in names if len(code.partition("_")[0]) == 2 or localedata.exists(code)
     )
@@ -49,23 +49,36 @@ def _names_in(language: str) -> dict[str, str]:
 
 @lru_cache(maxsize=4096)
 def _by_own_name(name: str) -> str | None:
-    """Loading every locale takes half a second, so only those whose file has the name are."""
     from babel import localedata
     from babel.core import get_global
 
-    if len(name) < (4 if name.isascii() else 2):
-        return None
-    spellings = {spelling.encode().lower() for spelling in (name, name.capitalize(), name.title())}
     parents = get_global("parent_exceptions")  # Nynorsk has its name from Norwegian
-    for locale, start in _locale_files().items():
-        if any(spelling in start for spelling in spellings):
-            names, language = localedata.load(locale)["languages"], locale.partition("_")[0]
-            own = (
-                code for code in names if language in (code.partition("_")[0], parents.get(code))
-            )
-            if code := next((code for code in own if names[code].lower() == name), None):
-                return normal_tag(code)
+    for locale in _locales_with(name):
+        names, language = localedata.load(locale)["languages"], locale.partition("_")[0]
+        own = (code for code in names if language in (code.partition("_")[0], parents.get(code)))
+        if code := next((code for code in own if names[code].lower() == name), None):
+            return normal_tag(code)
     return None
+
+
+def _named_together(name: str, other: str) -> str | None:
+    """The language called `name` by people who call another one `other`."""
+    for locale in _locales_with(name):
+        if locale in _locales_with(other):
+            names = _names_in(locale)
+            if name in names and names.get(other, names[name]) != names[name]:
+                return names[name]
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _locales_with(name: str) -> tuple[str, ...]:
+    """Loading every locale takes half a second, so only those whose file has the name are."""
+    if len(name) < (4 if name.isascii() else 2):
+        return ()
+    spellings = {spelling.encode().lower() for spelling in (name, name.capitalize(), name.title())}
+    files = _locale_files().items()
+    return tuple(locale for locale, start in files if any(one in start for one in spellings))
 
 
 @cache
