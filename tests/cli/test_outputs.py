@@ -21,6 +21,7 @@ def originals(tmp_path_factory):
     folder = tmp_path_factory.mktemp("originals")
     for name, line in {
         "m.tsv": "{}\t{}\n",
+        "m.csv": "{},{}\n",
         "c.txt": "{} ||| {}\n",
         "l.txt": "0-0 1-1\n",
         "a.en": "{0}\n",
@@ -50,9 +51,9 @@ def everything():
     [
         ("show c.txt l.txt -o c.txt", "input"),
         ("show c.txt l.txt -o ./de.model/../l.txt", "input"),
-        ("align c.txt -o link.txt", "input"),
-        ("align c.txt -o hard.txt", "input"),
-        ("align -s a.en -t a.de -o a.de", "input"),
+        ("show c.txt l.txt -o link.txt", "input"),
+        ("show c.txt l.txt -o hard.txt", "input"),
+        ("convert -s a.en -t a.de -o a.de", "input"),
         ("vocab encode codec a.en -o a.en", "input"),
         ("vocab decode codec a.en -o a.en", "input"),
         ("convert m.tsv -o m.tsv", "input"),
@@ -62,7 +63,7 @@ def everything():
         ("audit m.tsv -o de.model.journal.jsonl", "journal"),
         ("audit m.tsv -o de.model.review.jsonl", "review"),
         ("lexicon de.model -o de.model/manifest.json", "model"),
-        ("align c.txt -o de.model", "model"),
+        ("show c.txt l.txt -o de.model", "model"),
         ("convert empty.tsv -o m.tsv", "empty"),
         ("clean -s a.en -t a.de -o k.en -o k.de", "more than once"),
         ("clean m.tsv -o k.tsv --rejected k.tsv", "of its own"),
@@ -87,7 +88,7 @@ def test_the_library_has_the_same_guard(here):
         lambda: model.export_arpa("de.model/manifest.json"),
         lambda: model.export_arpa("de.model.journal.jsonl"),
         lambda: diglot.write_corpus(diglot.read_corpus("m.tsv"), "m.tsv"),
-        lambda: diglot.audit(diglot.read_corpus("m.tsv")).save("m.tsv"),
+        lambda: diglot.audit(diglot.read_corpus("m.csv")).save("m.csv"),
     ):
         with pytest.raises(diglot.DiglotError, match=r"never written over|--force"):
             write()
@@ -96,7 +97,7 @@ def test_the_library_has_the_same_guard(here):
 
 def test_a_replaced_file_stays_private(here, cli):
     Path("l.txt").chmod(0o600)
-    assert cli("align", "c.txt", "-o", "l.txt").status == 0
+    assert cli("convert", "m.tsv", "-o", "l.txt").status == 0
     assert Path("l.txt").stat().st_mode & 0o777 == 0o600
 
 

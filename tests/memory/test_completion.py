@@ -257,8 +257,9 @@ def test_the_source_helps_on_a_real_memory(shared_data):
         for word, start, _ in diglot.tokenize(target):
             ours += word in words(model, source, target[: start + 1], 3)
             theirs += word in [one.word for one in alone.predict(target[:start], word[0])]
-    print("MEASURED", ours, theirs)
-    assert ours > 1.08 * theirs
+    # Given the first letter, the n-grams alone find most words. That leaves a gain of 1.15 with
+    # this eighth of the memory, and none if the source is ignored.
+    assert ours > 1.12 * theirs
 
 
 def test_a_hyphen_takes_the_place_of_the_space_before_it():

@@ -139,8 +139,9 @@ def test_comparison_tells_a_better_system_from_an_equal_one(hts_model, test_rows
 def test_marked_segments_are_counted_and_never_good(hts_model, reference_model, caplog):
     result = hts_model.score(["uno dos"] * 4, ["one two", " ", "Uno dos.", "one " * 31])
     assert column(result.segments, "flags") == [(), ("empty",), ("untranslated",), ("truncated",)]
-    print("MEASURED", column(result.segments, "score"), hts_model._record.marked_score)
-    assert max(column(result.segments[1:3], "score")) < -0.8
+    # They get the score of the worst tenth of the training rows, which is about -0.87 here.
+    worst_tenth = hts_model._record.marked_score
+    assert max(column(result.segments[1:3], "score")) <= worst_tenth < -0.8
     assert "1 of 4 segments cut to the encoder's length" in caplog.text
     assert hts_model.score(["uno"], ["one " * 30]).segments[0].flags == ()
     assert reference_model.score(["uno dos"], ["uno dos"], ["uno dos"]).segments[0].flags == ()

@@ -45,8 +45,10 @@ def test_kl_learns_the_raters_spread_even_where_they_agree_exactly(train, train_
         return row | {"score": row["truth"], "z_scores": f"[{-spread}, 0, {spread}]"}
 
     model = train(list(map(rated, train_rows)), None, loss="kl")
-    print("MEASURED", own_sigmas(model, test_rows))
-    assert own_sigmas(model, test_rows) == pytest.approx((0, 0.9), abs=0.17)
+    clear, vague = own_sigmas(model, test_rows)
+    assert vague == pytest.approx(0.9, abs=0.12)
+    # Where raters agree, σ is not 0: it also covers the tiny head's own error, of about 0.13.
+    assert clear < 0.17
 
 
 @pytest.mark.parametrize("loss", ["mse", "squared", "hts_approx"])
