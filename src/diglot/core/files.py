@@ -4,6 +4,7 @@ import codecs
 import gzip
 import lzma
 import os
+import re
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
@@ -76,7 +77,10 @@ def decode(
     """The exact text. A byte that does not fit is refused with its line, and with the advice."""
     line = 1
     try:
-        if not codecs.lookup(encoding).name.startswith("utf"):
+        codec = codecs.lookup(encoding).name
+        if not codec.startswith(("utf-16", "utf-32")):
+            data = _refusing_utf16(data, name, advice)
+        if not codec.startswith("utf"):
             data = _warning_of_utf8(data, name, encoding)
         for text in codecs.iterdecode(data, encoding, errors):
             yield text
@@ -85,12 +89,20 @@ def decode(
         raise InputError(f"unknown encoding {encoding!r}") from error
     except UnicodeDecodeError as error:
         line += error.object[: error.start].decode(encoding, "replace").count("\n")
-        if b"\0" in error.object[max(error.start - 8, 0) : error.end + 8]:
-            advice = f"it may be UTF-16 without a byte-order mark, or no text; {advice}"
         cause = f"byte 0x{error.object[error.start]:02x} is not {encoding}; {advice}"
         raise InputError.at(name, line, cause) from error
     except UnicodeError as error:
         raise InputError(f"{name}: not {encoding} ({error}); {advice}") from error
+
+
+def _refusing_utf16(data: Iterable[bytes], name: str, advice: str) -> Iterator[bytes]:
+    """Without its mark it would pass for text with a NUL beside each letter."""
+    pieces = iter(data)
+    start = next(pieces, b"")
+    if re.search(rb"(?:[\t -~]\0){4}", start[:256]):
+        raise InputError(f"{name} looks like UTF-16 without a byte-order mark; {advice}")
+    yield start
+    yield from pieces
 
 
 def _warning_of_utf8(data: Iterable[bytes], name: str, encoding: str) -> Iterator[bytes]:
