@@ -1,6 +1,6 @@
 """The result of an audit."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from diglot.align.alignment import Alignment
@@ -8,6 +8,7 @@ from diglot.align.links.arrays import Link
 from diglot.audit.findings import Finding, Findings, count_kinds
 from diglot.audit.reports import write_report
 from diglot.core.files import PathLike
+from diglot.core.outputs import check_outputs
 from diglot.text.word_rules import WordRules
 
 
@@ -24,6 +25,7 @@ class Audit:
     skipped: Mapping[str, int]
     _name: str = field(repr=False)
     _rules: WordRules = field(repr=False)
+    _inputs: Sequence[PathLike] = field(repr=False, default=())
 
     @property
     def flagged(self) -> list[Finding]:
@@ -59,4 +61,5 @@ class Audit:
         JSON lines have every pair, in order. A table has the `top` riskiest pairs that have a
         reason, by default all, and a page has 200.
         """
+        check_outputs(path, inputs=self._inputs)
         write_report(self, path, top)

@@ -21,8 +21,10 @@ from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.hashes import occurrences, text_hashes
+from diglot.core.outputs import real_path
 from diglot.core.progress import counted, log, progress, quietly
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
+from diglot.corpus.outputs import inputs_of
 from diglot.corpus.reading import Corpus, Pairs, listed
 from diglot.memory.model import TranslationModel
 from diglot.text.word_rules import CURRENT
@@ -140,6 +142,7 @@ def audit(
         skipped=pairs.skipped if isinstance(pairs, Corpus) else {},
         _name=bitext.name,
         _rules=rules,
+        _inputs=[real_path(path) for path in inputs_of(pairs, glossary, trusted)],
     )
 
 
