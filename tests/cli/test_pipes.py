@@ -31,7 +31,9 @@ def finish(process):
 
 @pytest.mark.parametrize(("most", "status"), [(0, 1), (100_000, 0)])
 def test_a_gate_gives_its_status(spawn, gone, memory, most, status):
-    assert finish(spawn("-q", "audit", memory, "--max-flagged", most, stdout=gone)) == (b"", status)
+    said, given = finish(spawn("-q", "audit", memory, "--max-flagged", most, stdout=gone))
+    assert given == status
+    assert all(line.startswith(b"warning: With") for line in said.splitlines())
 
 
 def test_a_report_is_written_after_standard_output(spawn, gone, memory, tmp_path):

@@ -37,11 +37,11 @@ def test_a_model_and_its_parts_load(model):
 
 def test_saving_again_replaces_the_model_and_nothing_else(model):
     (model / "notes.txt").write_text("mine")
-    files = len(list(model.iterdir()))
+    files = len(list(model.glob("[!.]*")))  # the lock is hidden
     save_bundle(bundle(5), model)
     assert mark_of(model) == 5
     assert (model / "notes.txt").read_text() == "mine"
-    assert len(list(model.iterdir())) == files
+    assert len(list(model.glob("[!.]*"))) == files
     assert list(model.parent.iterdir()) == [model]
 
 
@@ -52,10 +52,10 @@ def test_a_save_that_stops_anywhere_leaves_one_whole_model(model, failure, owner
     for survived in itertools.count():
         calls = itertools.count()
 
-        def failing(*arguments, calls=calls, survived=survived):
+        def failing(*arguments, calls=calls, survived=survived, **options):
             if next(calls) >= survived:
                 raise failure
-            return real(*arguments)
+            return real(*arguments, **options)
 
         save_bundle(bundle(3), model)
         with pytest.MonkeyPatch.context() as patch:
@@ -64,7 +64,8 @@ def test_a_save_that_stops_anywhere_leaves_one_whole_model(model, failure, owner
                 save_bundle(bundle(5), model)
                 break
             except (KeyboardInterrupt, ModelError):
-                assert mark_of(model) == (5 if step == "unlink" else 3)
+                # The guard's trial file is removed before the save, and old arrays after it.
+                assert mark_of(model) == (5 if step == "unlink" and survived else 3)
     assert survived > 1
     assert mark_of(model) == 5
 

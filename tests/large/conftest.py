@@ -5,6 +5,7 @@ from diglot.align import bitext
 from diglot.align.em import training
 from diglot.audit import run
 from diglot.core import files, token_store
+from diglot.core.model_files import LOCK
 from diglot.core.runtime import checkpoints
 from diglot.corpus import pairs
 from diglot.lm import text
@@ -50,6 +51,6 @@ def output_of(cli, corpus, tmp_path):
         status, out, err = cli("--quiet", *job.split()[:-1], saved, corpus, *options)
         assert status == 0, err
         paths = sorted(path for path in [saved, *saved.rglob("*")] if path.is_file())
-        return out, {path.relative_to(saved): path.read_bytes() for path in paths}
+        return out, {one.relative_to(saved): one.read_bytes() for one in paths if one.name != LOCK}
 
     return call
