@@ -66,7 +66,8 @@ def test_a_save_that_stops_anywhere_leaves_one_whole_model(model, failure, owner
             except (KeyboardInterrupt, ModelError):
                 # The guard's trial file is removed before the save, and old arrays after it.
                 assert mark_of(model) == (5 if step == "unlink" and survived else 3)
-    assert survived > 1
+    # An old array that cannot be removed, as a mapped one on Windows, does not fail the save.
+    assert survived == 1 if step == "unlink" and isinstance(failure, OSError) else survived > 1
     assert mark_of(model) == 5
 
 
