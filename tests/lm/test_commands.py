@@ -121,6 +121,6 @@ def test_refusals(refusal, saved, tmp_path):
     assert "no such model" in refusal("lm", "score", tmp_path / "new", "-")
     assert "k must be" in refusal("lm", "predict", saved, "-k", 0)
     assert "line 2: more than one tab" in refusal("lm", "predict", saved, stdin="a\na\tb\tc\n")
-    assert "line 1: this is not UTF-8" in refusal("lm", "predict", saved, stdin=b"\xe9\n")
+    assert "line 1: byte 0xe9 is not utf-8" in refusal("lm", "predict", saved, stdin=b"\xe9\n")
     assert "either" in refusal("lm", "predict", saved, "a", "--queries", "-")
     assert "line 1" in refusal("lm", "import", "-", "-o", tmp_path / "new", stdin="\\data\\\n")

@@ -137,7 +137,7 @@ def test_a_table_from_a_spreadsheet_gives_the_same_result(quality, folder):
         ("score -m model -s src -t mt -r short", "short has 2 lines"),
         ("score -m model -s empty -t empty", "empty: the file is empty"),
         ("score -m model -s - -t -", "only one of the files"),
-        ("score -m model -s src -t mt --to_json no/o.json", "its folder does not exist"),
+        ("score -m model -s src -t mt --to_json no/o.json", "there is no folder no"),
         ("score -m model -s src -t mt --precision int4", "unknown precision 'int4'"),
         ("score -m nothing -s src -t mt", "nothing: no such model"),
         ("score -m src -s src -t mt", "not a diglot model"),

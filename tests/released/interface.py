@@ -97,9 +97,14 @@ def interface():
 
 def extends(new, old):
     """Whether a signature has only gained keywords with defaults."""
-    start = old.removesuffix(")") + (", " if "*" in old else "*, " if "()" in old else ", *, ")
-    added = new.removeprefix(start).split(", ")
-    return old.endswith(")") and new.startswith(start) and all("=" in one for one in added)
+    (start, keywords), (old_start, old_keywords) = map(_parted, (new, old))
+    added = keywords - old_keywords
+    return start == old_start and old_keywords <= keywords and all("=" in one for one in added)
+
+
+def _parted(signature):
+    start, _, keywords = signature.removesuffix(")").partition("*, ")
+    return start.removesuffix(", "), set(filter(None, keywords.split(", ")))
 
 
 if __name__ == "__main__":
