@@ -56,6 +56,9 @@ def saved(model, tmp_path_factory):
         ('save <a href="%s" x>page</a>', "Seite sichern", '<a href="%s" x>Seite</a> sichern'),
         ("new file<br/>old page", "neu Datei alt Seite", "neu Datei<br/> alt Seite"),
         ("new file <br>old page", "neu Datei alt Seite", "neu Datei <br>alt Seite"),
+        ("open **file**", "**Datei ** öffnen", "**Datei** öffnen"),
+        ("open **file**", "**Datei öffnen", "**Datei** öffnen"),
+        ("open **file** *", "Datei öffnen *", "**Datei** öffnen *"),
         ("<hr/>open file<br/>", "Datei öffnen", "<hr/>Datei öffnen<br/>"),
         ("open file<a id='x'></a>", "Datei öffnen", "Datei öffnen<a id='x'></a>"),
         # Placeholders

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Hashable
-from itertools import product
+from itertools import groupby, product
 
 import numpy as np
 
@@ -89,6 +89,17 @@ def lacking(source: ItemRow, twins: dict[int, int]) -> list[int]:
     return [index for index in _marks(source) if index not in twins]
 
 
+def _unread_stars(segment: ItemRow) -> dict[str, list[list[int]]]:
+    """The runs of stars that make no emphasis, as in `**bold **`, by their text."""
+    runs: dict[str, list[list[int]]] = defaultdict(list)
+    items = segment.items
+    for is_star, group in groupby(range(len(items)), lambda at: items[at][:2] == ("word", "*")):
+        if is_star:
+            run = list(group)
+            runs["*" * len(run)].append(run)
+    return runs
+
+
 def without_halves(
     source: ItemRow, target: ItemRow, twins: dict[int, int]
 ) -> tuple[ItemRow, dict[int, int]]:
@@ -99,10 +110,17 @@ def without_halves(
     for index, item in enumerate(items):
         if item.kind == "close" and index not in taken:
             strays[item.link].append(index)
+    stars = _unread_stars(target) if not _unread_stars(source) else {}
     for opening, closing in source.closings.items():
         if closing not in twins:
             halves = [twins.pop(opening)] if opening in twins else []
             stray = strays[source.items[closing].link]
-            for half in halves + ([stray.pop()] if stray else []):
+            halves += [stray.pop()] if stray else []
+            runs = [] if halves else stars.get(source.items[opening].text, [])
+            for run in [runs.pop(0) for _ in runs[:2]]:
+                halves += run
+                if (following := items[run[-1] + 1]).before or following.kind == "edge":
+                    items[run[0]] = items[run[0]]._replace(before="")
+            for half in halves:
                 items[half] = items[half]._replace(kind="alone", text="", part=None)
     return ItemRow(items, target.closings), twins
