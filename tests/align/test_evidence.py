@@ -15,7 +15,8 @@ def test_own_counts_match_plain_sums():
     model = Training().run(bitext)
     scorer, (shard,) = Scorer(model, bitext), bitext.shards()
     grids, copies = scorer.posteriors(0, shard, (0, 1)), np.arange(20) % 3
-    own = evidence._own_counts(shard, grids, scorer.lookups[0].factors, copies).reshape(3, -1)
+    own = np.zeros((3, len(grids[1].cells)), np.float32)
+    evidence._own_counts(shard, grids, scorer.lookups[0].factors, copies, own.reshape(-1))
 
     def cells(values, way, pair):
         rows = values[grids[way].starts[pair] : grids[way].starts[pair + 1]]
@@ -28,7 +29,7 @@ def test_own_counts_match_plain_sums():
             sums = Counter()
             for (i, j), share in np.ndenumerate(shares):
                 sums[source[i], target[j]] += share
-            expected = [[sums[s, t] + evidence._MARGIN for t in target] for s in source]
+            expected = [[sums[s, t] for t in target] for s in source]
             np.testing.assert_allclose(cells(own[level], 1, pair), expected, rtol=1e-5)
 
 

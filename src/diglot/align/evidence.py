@@ -9,7 +9,7 @@ import numpy as np
 
 from diglot.align.bitext import Bitext, Shard
 from diglot.align.em.translation import Factors
-from diglot.align.grids import Grids, row_width
+from diglot.align.grids import Grids, blank_grids, row_width
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, REVERSE
 from diglot.core.arrays import Float32s, Int32s, Int64s
@@ -40,8 +40,13 @@ def held_out_evidence(
     def weigh(number: int) -> tuple[Evidence, Evidence]:
         shard, weights = bitext.shard(number), copies[slice(*bitext.cuts[number : number + 2])]
         source, target = (_blank_evidence(len(side.ids)) for side in shard)
-        posteriors = scorer.posteriors(number, shard, (FORWARD, REVERSE))
-        grids = lookup.grids(shard, _own_counts(shard, posteriors, lookup.factors, weights))
+        cells = len(blank_grids(shard)[REVERSE].cells)
+        own = np.zeros(len(lookup.matrices) * cells, np.float32)  # takes no memory until written
+        if weights.any():
+            posteriors = scorer.posteriors(number, shard, (FORWARD, REVERSE))
+            _own_counts(shard, posteriors, lookup.factors, weights, own)
+            del posteriors
+        grids = lookup.grids(shard, own, _MARGIN)
         for way, evidence in ((FORWARD, target), (REVERSE, source)):
             _best_ratios(grids[way], shard[1 - way], evidence.ratios)
             scorer.positions[way].to_posteriors(grids[way], None)
@@ -63,16 +68,19 @@ def _blank_evidence(size: int) -> Evidence:
 
 @kernel
 def _own_counts(
-    shard: Shard, posteriors: tuple[Grids, Grids], factors: tuple[Factors, Factors], copies: Int64s
-) -> Float32s:
+    shard: Shard,
+    posteriors: tuple[Grids, Grids],
+    factors: tuple[Factors, Factors],
+    copies: Int64s,
+    own: Float32s,
+) -> None:
     """For each level, a reverse grid of what the cell's pair added to the cell's count."""
     (forward, reverse), levels = posteriors, factors[0].ids.shape[1]
-    own = np.zeros(levels * len(reverse.cells), np.float32)
     rows, columns = np.empty((2, max(forward.given.max(), reverse.given.max())), np.int64)
     for pair in range(len(copies)):
         words, other_words = forward.given[pair], reverse.given[pair]
         width, forward_width = row_width(other_words), row_width(words)
-        for level in range(levels):
+        for level in range(levels if copies[pair] else 0):
             _first_places(shard.source, pair, factors[0], level, rows)
             _first_places(shard.target, pair, factors[1], level, columns)
             start = level * len(reverse.cells) + reverse.starts[pair] + 1
@@ -83,8 +91,7 @@ def _own_counts(
                     own[start + rows[i] * width + columns[j]] += share * copies[pair]
             for i in range(words - 1, -1, -1):  # backwards, so that the sums are read first
                 for j in range(other_words - 1, -1, -1):
-                    own[start + i * width + j] = own[start + rows[i] * width + columns[j]] + _MARGIN
-    return own
+                    own[start + i * width + j] = own[start + rows[i] * width + columns[j]]
 
 
 @bare_kernel

@@ -14,6 +14,7 @@ from diglot.audit.background import Background
 from diglot.audit.checks import CheckedPart, Knowledge
 from diglot.audit.consistency import Consistency
 from diglot.audit.findings import Findings
+from diglot.audit.long_pairs import learned_shares, shortened
 from diglot.audit.quality import check_quality_model
 from diglot.audit.result import Audit
 from diglot.audit.terms import Glossary
@@ -107,11 +108,16 @@ def audit(
                 f"With {counted(audited, 'pair')}, little is known of which words translate which; "
                 "a model of a larger memory (--model) finds more wrong targets"
             )
+        # An encoder's similarities are those of the whole pairs.
+        shares = np.ones(len(bitext)) if encoder else learned_shares(bitext)
         with quietly():
-            alignment = model._alignment if model else training.run(bitext)
+            alignment = model._alignment if model else training.run(shortened(bitext, shares))
         advice = "train a smaller model with --prune"
         place.require(size + alignment.size // 2, f"auditing {bitext.name}", advice)
-        copies = model._training_copies(bitext.batches()) if model else own_copies(bitext)
+        if model:
+            copies = model._training_copies(bitext.batches())
+        else:
+            copies = own_copies(bitext) * (shares == 1)
         language, consistency = model._ngrams if model else None, Consistency(bitext)
         known = Knowledge(
             Background(alignment), language, copies, consistency, terms, quality, languages

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from diglot.core.arrays import Array, Int32s, Int64s, offsets_of
-from diglot.core.columns import Column, column_bytes, column_from_bytes, column_of, numbers_of
+from diglot.core.columns import Column, column_bytes, column_from_bytes, column_of, numbers_of, take
 
 UNKNOWN = -1
 
@@ -84,8 +84,11 @@ def intern_lines(lines: Column) -> Interned:
 
 def other_space_rows(texts: Column) -> list[int]:
     """The texts that `intern_lines` splits where tools that know ASCII spaces alone do not."""
-    rows: list[int] = pc.indices_nonzero(pc.match_substring_regex(texts, _OTHER_SPACE)).to_pylist()
-    return rows
+    text, offsets = column_bytes(texts)
+    starts = np.flatnonzero((text == 0xC2) | (text >= 0xE1))  # as each of them does in UTF-8
+    rows = np.flatnonzero(np.diff(np.searchsorted(starts, offsets)))
+    found = pc.indices_nonzero(pc.match_substring_regex(take(texts, rows), _OTHER_SPACE))
+    return list(map(int, rows[numbers_of(found)]))
 
 
 def intern_tokens(sentences: Sequence[Sequence[str]]) -> Interned:

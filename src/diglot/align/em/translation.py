@@ -58,14 +58,16 @@ class Lookup(NamedTuple):
     factors: tuple[Factors, Factors]
     likeness: float
 
-    def grids(self, shard: Shard, withheld: Float32s | None = None) -> tuple[Grids, Grids]:
+    def grids(
+        self, shard: Shard, withheld: Float32s | None = None, margin: float = 0.0
+    ) -> tuple[Grids, Grids]:
         """t / u for each cell of the shard, forward and reverse.
 
-        `withheld` holds a reverse grid for each level, to be taken off the counts.
+        `withheld` holds a reverse grid for each level, to be taken off the counts with `margin`.
         """
         grids = blank_grids(shard)
         columns = _blank_columns(len(self.matrices), grids[0].emitted.max())
-        _fill(shard, self.matrices, self.factors, self.likeness, withheld, columns, grids)
+        _fill(shard, self.matrices, self.factors, self.likeness, withheld, margin, columns, grids)
         return grids
 
 
@@ -182,6 +184,7 @@ def _fill(
     factors: tuple[Factors, Factors],
     likeness: float,
     withheld: Float32s | None,
+    margin: float,
     columns: _Columns,
     grids: tuple[Grids, Grids],
 ) -> None:
@@ -212,7 +215,7 @@ def _fill(
                     count = read_cells(matrices[level], source.ids[word, level], columns.ids, at)
                     if withheld is not None:
                         own = load(withheld, level * len(reverse.cells) + row + lane)
-                        count = positive_part(count - own)
+                        count = positive_part(count - (own + splat(margin)))
                     count += alike if level == 0 else splat(0)
                     emitting += count * load(columns.emitted, at) * source.given[word, level]
                     emitted += count * load(columns.given, at) * source.emitted[word, level]
