@@ -1,5 +1,6 @@
 """What every benchmark shares: where the data is, how a process is timed, how a table looks."""
 
+import compileall
 import lzma
 import os
 import platform
@@ -55,6 +56,7 @@ def peer_environment(name: str, *requirements: str) -> Path:
 
 def released() -> Path:
     """The `bin` folder of an environment with the first release, installed from git."""
+    compileall.compile_dir(ROOT / "src", quiet=1)  # as pip does for the release
     return peer_environment("release", f"git+{ROOT.as_uri()}@{RELEASE}")
 
 
