@@ -25,7 +25,9 @@ def shortened(bitext: Bitext, shares: Float64s) -> Bitext:
 
     def starts() -> Iterator[Pair]:
         for pair, share, fits in zip(bitext.pairs(), shares, _are_aligned(bitext), strict=True):
-            source, target = (text[: round(share * len(text))] for text in (pair.source, pair.target))
+            source, target = (
+                text[: round(share * len(text))] for text in (pair.source, pair.target)
+            )
             yield Pair(source, target) if fits else Pair("", "")
 
     return read_bitext(starts(), bitext.place, tokenize=True, rules=bitext.rules)
