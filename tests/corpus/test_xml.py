@@ -169,7 +169,10 @@ def laughs(depth):
         (lambda: "", "line 1: malformed XML: no element found"),
         (lambda: tmx(tu(en="a & b", de="b")), "line 2: malformed XML"),
         (lambda: TMX[:-20], "line 19: malformed XML"),
-        (lambda: "<resources/>", "not TMX or XLIFF: the root element is <resources>"),
+        (
+            lambda: "<resources/>",
+            "not TMX, XLIFF or a file of strings: the root element is <resources>",
+        ),
         (lambda: '<?xml version="1.0" encoding="hex"?><tmx/>', "line 1: unknown encoding 'hex'"),
         (lambda: TMX.replace("Close", "&nbsp;"), "line 19: the entity &nbsp; is not defined"),
         (lambda: tmx(tu(en="<hi>" * 300, de="b")), "line 2: .* deeper than the limit of 200"),

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from importlib import import_module
 from types import ModuleType
+from typing import Self
 
 
 class DiglotError(Exception):
@@ -12,10 +13,14 @@ class DiglotError(Exception):
 class InputError(DiglotError, ValueError):
     """A file, a value or a setting cannot be used."""
 
+    _line: int | None = None
+
     @classmethod
-    def at(cls, file: object, line: int, cause: str) -> "InputError":
+    def at(cls, file: object, line: int, cause: str) -> Self:
         """An error whose message names the file, the line and the cause."""
-        return cls(f"{file}, line {line}: {cause}")
+        error = cls(f"{file}, line {line}: {cause}")
+        error._line = line
+        return error
 
 
 class ModelError(DiglotError):

@@ -4,7 +4,7 @@ import codecs
 import os
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from functools import cached_property
 from itertools import chain
@@ -15,7 +15,7 @@ from diglot.core import files
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.corpus.pairs import Languages
-from diglot.text.languages import is_undetermined, standard_tag
+from diglot.text.languages import best_matches, is_undetermined, standard_tag
 
 OnError: TypeAlias = Literal["stop", "skip"]
 
@@ -34,6 +34,25 @@ class ReadOptions(NamedTuple):
     columns: tuple[int, int] | None = None  # from 1
     untranslated: bool = False
     encoding_advice: str = files.ENCODING_ADVICE
+    several_targets: bool = False  # units that differ in their target language are all taken
+    source_file: PathLike | None = None  # for a file of keys, if its name is not to tell
+
+
+class SeveralLanguagesError(InputError):
+    """`choices` are the ways to read a file whose units each have several target languages."""
+
+    choices: Sequence[Languages] = ()
+
+    @classmethod
+    def among(
+        cls, file: str, line: int, tags: Iterable[str], source: str | None, wanted: Languages
+    ) -> "SeveralLanguagesError":
+        tags = list(tags)
+        cause = "choose two of them with --source-lang and --target-lang"
+        error = cls.at(file, line, f"the languages are {', '.join(tags)}; {cause}")
+        if not wanted.target and (own := best_matches(source or "", tags)[:1]):
+            error.choices = [Languages(own[0], tag) for tag in tags if tag != own[0]]
+        return error
 
 
 def is_pipe(path: PathLike) -> bool:

@@ -32,6 +32,10 @@ class Export:
     written: int = 0
     changes: Counter[str] = field(default_factory=Counter)
 
+    def note_state(self, pair: Pair) -> None:
+        """For the formats that have no states."""
+        self.changes["states that ask for a review were left out"] += pair.state == "fuzzy"
+
     def count(self, pair: Pair) -> None:
         """For the formats that have no inline codes."""
         self.written += 1
@@ -68,6 +72,7 @@ class Format(NamedTuple):
     batches: Callable[[CorpusFile], Iterator[Batch]] | None = None  # a faster way to its pairs
     has_codes: bool = False
     has_variants: bool = False  # a unit has several languages, and the reader takes the nearest
+    is_keyed: bool = False  # it has one language, and is paired with another file
     compiled_from: str | None = None  # the suffix of a source that holds the same pairs
 
 

@@ -9,22 +9,28 @@ from diglot.core.drafts import draft_folder, patiently
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.outputs import FolderOutput, check_outputs, real_path
-from diglot.corpus.folders import files_in
+from diglot.corpus.folders import files_in, sources_of
 from diglot.corpus.reading import Corpus
 
 
 def inputs_of(*corpora: object) -> Iterator[PathLike]:
     """For `check_outputs`. Pairs in memory have no files."""
     for corpus in corpora:
-        yield from with_files_inside(corpus._inputs if isinstance(corpus, Corpus) else ())
+        if isinstance(corpus, Corpus):
+            options = corpus._options
+            yield from with_files_inside(corpus._inputs, options.languages.source)
+            yield from filter(None, [options.source_file])
 
 
-def with_files_inside(paths: Iterable[PathLike]) -> Iterator[PathLike]:
-    """Each path, and the files that a corpus reads from it if it is a folder."""
+def with_files_inside(
+    paths: Iterable[PathLike], source_lang: str | None = None
+) -> Iterator[PathLike]:
+    """Each path, and the files that a corpus reads with it."""
     for path in paths:
         yield path
         with suppress(InputError):  # reading it will say what is wrong with it
-            yield from files_in(path, lambda _notice: None)
+            yield from (files := files_in(path, lambda _notice: None, source_lang))
+            yield from sources_of(files, source_lang)
 
 
 @contextmanager

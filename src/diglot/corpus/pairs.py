@@ -22,6 +22,7 @@ class PluralForm(NamedTuple):
 
     `numbers` are the first ten counts that choose it, by the catalog's formula. `singular` and
     `plural` are the message's two sources. `lacking` lists its forms that have no translation.
+    `names` are those of all its forms, in a file that has categories such as "few" for them.
     """
 
     position: int
@@ -29,6 +30,11 @@ class PluralForm(NamedTuple):
     singular: str
     plural: str
     lacking: tuple[int, ...] = ()
+    names: tuple[str, ...] = ()
+
+    def name_of(self, position: int) -> str:
+        """As the file calls that form."""
+        return self.names[position] if self.names else str(position)
 
 
 class Stretch(NamedTuple):

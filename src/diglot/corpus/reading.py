@@ -10,10 +10,11 @@ from pathlib import Path
 from typing import IO, TypeAlias, get_args
 
 from diglot.core.errors import InputError, check_choice
-from diglot.core.files import PathLike, display_name, read_bytes
+from diglot.core.files import PathLike, display_name, format_suffix, read_bytes
 from diglot.core.progress import log
 from diglot.corpus.corpus_file import CorpusFile, OnError, ReadOptions, is_pipe
-from diglot.corpus.folders import files_in
+from diglot.corpus.folders import corpus_files
+from diglot.corpus.formats import is_keyed
 from diglot.corpus.formats.lines import line_entries
 from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
 from diglot.corpus.selection import OpenFile, Selection, skip_notice
@@ -34,11 +35,12 @@ class Corpus:
         paths: Sequence[PathLike],
         parallel: tuple[PathLike, PathLike] | None,
         options: ReadOptions,
+        copies: dict[PathLike, IO[bytes]] | None = None,
     ) -> None:
         self._paths = paths
         self._parallel = parallel
         self._options = options
-        self._copies: dict[PathLike, IO[bytes]] = {}
+        self._copies = {} if copies is None else copies
         self._said: set[str] = set()
         self.skipped: dict[str, int] = {}
 
@@ -91,9 +93,18 @@ class Corpus:
     def _inputs(self) -> Sequence[PathLike]:
         return self._parallel or self._paths
 
+    @property
+    def _is_one_file(self) -> bool:
+        """Two parallel files count as one."""
+        return bool(self._parallel) or (len(self._paths) == 1 and not Path(self._paths[0]).is_dir())
+
+    @property
+    def _can_be_reread(self) -> bool:
+        return not any(map(is_pipe, self._inputs))
+
     def _with(self, options: ReadOptions) -> "Corpus":
-        other = Corpus(self._paths, self._parallel, options)
-        other._copies, other._said = self._copies, self._said
+        other = Corpus(self._paths, self._parallel, options, self._copies)
+        other._said = self._said
         return other
 
     def _like(self, path: PathLike, encoding: str | None, flag: str) -> "Corpus":
@@ -124,10 +135,18 @@ class Corpus:
             yield from batches(one.file) if batches else batches_of(one.pairs())
 
     def _files(self) -> Iterator[OpenFile]:
-        paths = [file for path in self._paths for file in files_in(path, self._say)]
-        selection = Selection(paths, self._open, self._options, self._say)
+        selection = self._selection()
         yield from selection
         self.skipped = dict(selection.skipped)
+
+    def _selection(self) -> Selection:
+        paths = corpus_files(self._paths, self._say, self._options.languages.source)
+        return Selection(paths, self._open, self._options, self._say)
+
+    def _alone(self, path: PathLike, languages: Languages | None = None) -> "Corpus":
+        """One of its files, of which all has been said."""
+        options = self._options._replace(languages=languages or self._options.languages)
+        return _Silent([path], None, options, self._copies)
 
     def _open(self, path: PathLike) -> CorpusFile:
         return CorpusFile(path, self._options, self._say, self._copies.get(path))
@@ -154,6 +173,11 @@ class Corpus:
             log.info(notice)
 
 
+class _Silent(Corpus):
+    def _say(self, notice: str) -> None:
+        pass
+
+
 def read_corpus(
     *paths: PathLike,
     source: PathLike | None = None,
@@ -162,7 +186,7 @@ def read_corpus(
     target_lang: str | None = None,
     encoding: str = "utf-8",
 ) -> Corpus:
-    """Read files and folders, or two line-parallel files given as `source` and `target`.
+    """Read files and folders, or a `source` and a `target` file to pair by line or by key.
 
     The result yields each `Pair` in order. docs/corpora.md lists the formats and what is skipped.
     """
@@ -174,7 +198,12 @@ def read_corpus(
     for path in parallel or paths:
         if os.fspath(path) != "-" and not Path(path).exists():
             raise InputError(f"{path}: no such file or folder")
-    return Corpus(paths, parallel, ReadOptions(Languages(source_lang, target_lang), encoding))
+    options = ReadOptions(Languages(source_lang, target_lang), encoding)
+    if parallel and all(map(is_keyed, parallel)):
+        if format_suffix(parallel[0])[:2] != format_suffix(parallel[1])[:2]:  # .yml is .yaml
+            raise InputError(f"{source} and {target} are files of keys in different formats")
+        return Corpus(parallel[1:], None, options._replace(source_file=source))
+    return Corpus(paths, parallel, options)
 
 
 def corpus_batches(pairs: Pairs) -> Iterator[Batch]:

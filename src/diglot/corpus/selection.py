@@ -1,7 +1,7 @@
 """One pass over a corpus: it is held to one language pair, and what is left out is counted."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
 from itertools import chain, islice
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
-from diglot.corpus.corpus_file import CorpusFile, ReadOptions
+from diglot.corpus.corpus_file import CorpusFile, ReadOptions, SeveralLanguagesError
 from diglot.corpus.format import Format
 from diglot.corpus.formats import format_of
 from diglot.corpus.pairs import Languages, Pair
@@ -45,23 +45,30 @@ class Selection:
         say: Callable[[str], None],
     ) -> None:
         self.skipped: Counter[str] = Counter()
-        self._paths, self._opened, self._options, self._say = paths, opened, options, say
+        self.paths, self._opened, self._options, self._say = paths, opened, options, say
         self._taken: tuple[set[str], set[str]] = set(), set()
         self._others: set[str] = set()
         self._has_pairs = False
 
     def __iter__(self) -> Iterator[OpenFile]:
-        for index, path in enumerate(self._paths):
-            format = format_of(file := self._opened(path))
-            self._has_pairs |= bool(format.batches)
-            yield OpenFile(file, format, self._selected(format, file, index))
-            self.skipped += {UNREADABLE: file.unreadable.total()}
-        self._finish()
+        for index in range(len(self.paths)):
+            yield (opened := self.open(index))
+            self.skipped += {UNREADABLE: opened.file.unreadable.total()}
+        self.check_found()
+        if len(self._taken[1]) > 1:
+            self._say(merge_notice(self._taken[1]))
+        if self.skipped:
+            self._say(skip_notice(self.skipped))
+
+    def open(self, index: int) -> OpenFile:
+        format = format_of(file := self._opened(self.paths[index]))
+        self._has_pairs |= bool(format.batches)
+        return OpenFile(file, format, self._selected(format, file, index))
 
     def _selected(self, format: Format, file: CorpusFile, index: int) -> Iterator[Entry]:
         """A file's entries, with those of other languages emptied of their pairs."""
         # The reader of a lone TMX file has taken the nearest variant that each unit has.
-        any_region = len(self._paths) == 1 and format.has_variants
+        any_region = len(self.paths) == 1 and format.has_variants
         admitted: dict[Languages, bool] = {}
         entries = format.read(file)
         for entry in entries:
@@ -99,7 +106,7 @@ class Selection:
             return True
         rank = closeness(wanted, tag)
         if rank == languages.MAYBE_SAME_SCRIPT:  # "sr" takes sr-Latn only if there is no Cyrillic
-            firsts = self._first_languages if len(self._paths) > 1 else []
+            firsts = self._first_languages if len(self.paths) > 1 else []
             rivals = [*self._taken[side], *(both[side] or "" for both in firsts)]
             return all(closeness(wanted, rival) <= rank for rival in rivals)
         return rank != languages.OTHER and (any_region or not languages.regions_differ(wanted, tag))
@@ -108,7 +115,7 @@ class Selection:
     def _first_languages(self) -> list[Languages]:
         """Of each file that can be read ahead."""
         found: list[Languages] = []
-        for file in map(self._opened, self._paths):
+        for file in map(self._opened, self.paths):
             with suppress(InputError):  # reported when its turn comes
                 entries = format_of(file).read(file) if file.can_be_reread else ()
                 found += islice((one.languages for one in entries if None in one.reasons), 1)
@@ -116,28 +123,30 @@ class Selection:
 
     def _refuse_mix(self, rest: Iterator[Entry], index: int) -> None:
         for side, taken in zip(Languages._fields, self._taken, strict=True):
-            if len(taken) < 2 or len(set(map(written_language, taken))) < 2:
+            if len(taken) < 2 or (side == "target" and self._options.several_targets):
+                continue
+            if len(set(map(written_language, taken))) < 2:
                 continue
             with suppress(InputError):  # it only looks ahead, to list all that can be chosen
                 later = (entry.languages for entry in rest if None in entry.reasons)
                 for declared in chain(self._first_languages, later):
                     self._admit(declared, any_region=False)
-            raise InputError(
-                f"{display_name(self._paths[index])}: the corpus has several {side} languages "
+            raise SeveralLanguagesError(
+                f"{display_name(self.paths[index])}: the corpus has several {side} languages "
                 f"({', '.join(sorted(taken))}); choose one with --{side}-lang"
             )
 
-    def _finish(self) -> None:
+    def check_found(self) -> None:
         if self._others and not self._has_pairs:
-            name = display_name(self._paths[0]) + (" and others" if self._paths[1:] else "")
+            name = display_name(self.paths[0]) + (" and others" if self.paths[1:] else "")
             found = ", ".join(
                 sorted({tag.lower().replace("_", "-") for tag in self._others} - {""})
             )
             raise InputError(f"{name}: no pairs in the languages asked for; found {found}")
-        if len(self._taken[1]) > 1:
-            self._say(f"Read {', '.join(sorted(self._taken[1]))} as one target language.")
-        if self.skipped:
-            self._say(skip_notice(self.skipped))
+
+
+def merge_notice(tags: Iterable[str]) -> str:
+    return f"Read {', '.join(sorted(tag.lower() for tag in tags))} as one target language."
 
 
 def skip_notice(skipped: Counter[str]) -> str:

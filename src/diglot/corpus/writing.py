@@ -11,7 +11,7 @@ from diglot.corpus.format import Export, warn_of
 from diglot.corpus.formats import all_formats, with_suffix
 from diglot.corpus.formats.lines import parallel_lines
 from diglot.corpus.outputs import inputs_of
-from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.pairs import Batch, Languages, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
 from diglot.text.languages import is_undetermined, standard_tag
 
@@ -45,7 +45,7 @@ def write_corpus(
         (source_lang, target_lang), first[0].languages if first else (None, None), strict=True
     )
     export = Export(Languages(*map(_first_tag, choices)))
-    stream = (pair for batch in chain(first, batches) for pair in batch.pairs())
+    stream = _noting_plurals(chain(first, batches), export)
     if path and create:
         with open_output(path) as output:
             texts = create(stream, export)
@@ -61,6 +61,13 @@ def write_corpus(
     return export.written
 
 
+def _noting_plurals(batches: Iterable[Batch], export: Export) -> Iterator[Pair]:
+    for pair in (pair for batch in batches for pair in batch.pairs()):
+        if pair.form:
+            export.changes["plural forms became separate pairs; audit them in the catalog"] += 1
+        yield pair
+
+
 def creator_for(
     path: PathLike, name: str | None = None, *, advice: str = ", or give --format"
 ) -> Callable[[Iterable[Pair], Export], Iterator[str]]:
@@ -71,6 +78,9 @@ def creator_for(
         check_choice("format", name, creators)
     elif not (named and named.create):
         suffixes = ", ".join(format.suffixes[0] for format in all_formats() if format.create)
+        if named:
+            cause = f"{format_suffix(path)} files are read and updated, but not made anew"
+            raise InputError(f"{path}: {cause}; end the name in {suffixes}")
         raise InputError(f"{path}: end the name in {suffixes}{advice}")
     return creators[name or (named.name if named else "")]
 

@@ -3,7 +3,10 @@
 import re
 from collections.abc import Iterable
 from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+if TYPE_CHECKING:
+    from babel import Locale
 
 EXACT, SAME_SCRIPT, MAYBE_SAME_SCRIPT, OTHER = 3, 2, 1, 0  # how close two tags are
 
@@ -75,6 +78,17 @@ def regions_differ(one: str, other: str) -> bool:
 
 def is_undetermined(tag: str | None) -> bool:
     return _subtags(tag or "").language in ("", "und")
+
+
+def locale_of(tag: str | None) -> "Locale | None":
+    """CLDR's facts on a language, if it has any."""
+    from babel import Locale, localedata
+
+    if not tag or is_undetermined(tag):
+        return None
+    language, (_, script, region, _) = primary_language(tag), _subtags(tag)
+    names = f"{language}_{region}", f"{language}_{script}", language
+    return next((Locale.parse(name) for name in names if localedata.exists(name)), None)
 
 
 def tag_in(name: str) -> str | None:

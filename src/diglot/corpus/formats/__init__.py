@@ -5,10 +5,13 @@ from functools import cache
 from importlib import import_module
 
 from diglot.core.errors import InputError
-from diglot.corpus.corpus_file import CorpusFile
+from diglot.core.files import PathLike, format_suffix
+from diglot.corpus.corpus_file import CorpusFile, ReadOptions, is_pipe
 from diglot.corpus.format import Format
+from diglot.corpus.keyed.pairing import origin_of_file
 
 _SAMPLE_BYTES = 1 << 16
+_SURE_FIT = 0.9
 _PLAIN_SUFFIX = ".txt"  # it is given to anything
 _ADVICE = {
     **dict.fromkeys((".xls", ".xlsb", ".ods", ".numbers"), "save it as XLSX"),
@@ -34,10 +37,22 @@ def format_of(file: CorpusFile) -> Format:
     named = with_suffix(file.suffix) if file.suffix != _PLAIN_SUFFIX else None
     if not named and file.options.columns:
         named = with_suffix(".tsv")
+    if named and named.is_keyed and not origin_of_file(file):
+        fit, format = best_fit(file)  # JSON lines are often named .json
+        return format if fit >= _SURE_FIT and not format.is_keyed else named
     if named and not named.has_codes:
         return named
     fit, format = best_fit(file)  # an XML file's root counts before its suffix
-    return format if fit == 1 or not named else named
+    return format if not named or (fit == 1 and not format.is_keyed) else named
+
+
+def is_keyed(path: PathLike) -> bool:
+    """Whether it is of a format that holds one language. Only an .xml file is opened to tell."""
+    suffix = format_suffix(path)
+    if suffix == ".xml" and not is_pipe(path):
+        fit, format = best_fit(CorpusFile(path, ReadOptions(), lambda _notice: None))
+        return fit == 1 and format.is_keyed
+    return bool((named := with_suffix(suffix)) and named.is_keyed)
 
 
 def best_fit(file: CorpusFile) -> tuple[float, Format]:

@@ -91,6 +91,7 @@ def parallel_lines(pairs: Iterable[Pair], export: Export) -> Iterator[tuple[str,
     """Blank pairs stay, so that line numbers do."""
     for pair in pairs:
         export.count(pair)
+        export.note_state(pair)
         if pair.context:
             export.changes["contexts were left out; plain text has no place for them"] += 1
         yield export.changed((pair.source, pair.target), partial(with_breaks_as, " "), _BREAKS)

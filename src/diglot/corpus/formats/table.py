@@ -69,6 +69,7 @@ def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
     without_returns = partial(with_breaks_as, "\n")
     with tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n") as spool:
         for pair in export.with_text(pairs):
+            export.note_state(pair)
             sides = pair.source, pair.target
             cells = export.changed(sides, without_returns, "carriage returns became line feeds")
             row = [*cells, without_returns(pair.context or "")]

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from diglot import __version__
 from diglot.core.errors import InputError
-from diglot.corpus.corpus_file import CorpusFile
+from diglot.corpus.corpus_file import CorpusFile, SeveralLanguagesError
 from diglot.corpus.format import NO_STATES, Export, Format
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.units import NO_SOURCE, NO_TARGET, OTHER_LANGUAGES, Edit, Entry, skip_reason
@@ -49,9 +49,10 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
         if not choice.settle(tags, element):
             for later in elements:
                 choice.found.update(dict.fromkeys(_tags(later.children("tuv"))))
-            found = ", ".join(sorted(set(map(normal_tag, choice.found)) - {""}))
-            cause = f"the languages are {found}; choose two with --source-lang and --target-lang"
-            raise InputError.at(file.name, element.line, cause)
+            found = sorted(set(map(normal_tag, choice.found)) - {""})
+            raise SeveralLanguagesError.among(
+                file.name, element.line, found, choice.languages.source, file.options.languages
+            )
         source, target = _positions(tags, choice.languages)
         if source is not None and target is not None:
             declared = Languages(tags[source], tags[target])
@@ -201,6 +202,7 @@ def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
         ' datatype="unknown"/>\n  <body>\n'
     )
     for pair in writing.fit_for_xml(pairs, export, untranslated=False):
+        export.note_state(pair)
         dates = (re.sub("[-:]", "", date or "") for date in (pair.created, pair.changed))
         known = zip(("tuid", "creationdate", "changedate"), (pair.unit, *dates), strict=True)
         yield f"    <tu{''.join(f' {k}={writing.attribute(v)}' for k, v in known if v)}>\n"

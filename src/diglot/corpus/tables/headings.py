@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from diglot.core.errors import InputError
+from diglot.corpus.corpus_file import SeveralLanguagesError
 from diglot.corpus.pairs import Languages
 from diglot.corpus.tables.delimited import Row, column_names
 from diglot.text.language_names import language_named
@@ -114,11 +115,12 @@ def named_columns(header: Row, name: str, wanted: Languages) -> tuple[list[int],
     ]
     if len(options) == 1 or (options and len(source | target) == 2):
         return options[0], Languages(source[options[0][0]], target[options[0][1]])
-    found = ", ".join(filter(None, (source | target).values()))
-    cause = f"the languages are {found}; choose two of them with --source-lang and --target-lang"
+    named = list(filter(None, (source | target).values()))
     if len(source | target) < 2:
-        cause = f"only {found or 'no language'} is recognised; name two columns source and target"
-    raise InputError.at(name, header.line, cause)
+        cause = f"only {''.join(named) or 'no language'} is recognised"
+        raise InputError.at(name, header.line, f"{cause}; name two columns source and target")
+    first = wanted.source or next(iter(source.values()), None)
+    raise SeveralLanguagesError.among(name, header.line, named, first, wanted)
 
 
 def _fitting(columns: dict[int, str | None], wanted: str | None) -> list[int]:

@@ -1,5 +1,6 @@
 """Segment pairs from a table: which row is the header, and which columns hold what."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import dropwhile, islice, pairwise, tee
 from typing import Any, NamedTuple
@@ -33,6 +34,10 @@ DETAIL_NAMES = {
     "syntax": {"syntax"},
     "max_length": {"max length"},
 }
+# These say how a term is used. Each becomes a note such as "status: forbidden".
+_REMARKS = re.compile(
+    r"(?:term )?status|usage|flags|forbidden|do not translate|dnt|translatable|case.sensitive"
+)
 _TITLE_ROWS = 5
 
 
@@ -68,6 +73,9 @@ class Layout(NamedTuple):
             own = (_language(values.pop(f"{side}_lang", None)) for side in Languages._fields)
             declared = Languages(*(tag or usual for tag, usual in zip(own, declared, strict=True)))
             details = {name: _detail(name, value, file) for name, value in values.items()}
+            for name in (name for name in values if name not in DETAIL_NAMES):
+                if remark := details.pop(name):
+                    details["notes"] = (*details.get("notes", ()), f"{name}: {remark}")
         source_lang, target_lang = file.languages(declared)
         pair = Pair(
             cells[self.source],
@@ -169,7 +177,8 @@ def named_layout(header: Row, name: str, wanted: Languages) -> Layout | None:
 
 def _detail_columns(header: Row, taken: list[int]) -> dict[str, int]:
     headings = [(c, name.replace("_", " ")) for c, name in enumerate(column_names(header))]
-    return {
+    remarks = {name: at for at, name in headings if _REMARKS.fullmatch(name) and at not in taken}
+    return remarks | {
         detail: column
         for column, heading in reversed(headings)
         for detail, known in DETAIL_NAMES.items()

@@ -90,12 +90,16 @@ def root_fit(root: str) -> Callable[[str], float]:
     return fit
 
 
-def read_file(file: CorpusFile, root: str, unit_tags: Collection[str]) -> Iterator[Element]:
-    """Each unit of a file, with all that is in it."""
+def declare_encoding(file: CorpusFile) -> None:
     if unmarked := _UNMARKED.get(file.head[:2]):
         file.encoding = unmarked
     elif declared := _DECLARATION.match(file.head):
         file.declare(declared[1].decode(), file.head.count(b"\n", 0, declared.end()) + 1)
+
+
+def read_file(file: CorpusFile, root: str, unit_tags: Collection[str]) -> Iterator[Element]:
+    """Each unit of a file, with all that is in it."""
+    declare_encoding(file)
     forgive = file.forgive if file.skips else None
     return read_elements(file.chunks(), file.name, root, unit_tags, forgive)
 
@@ -220,7 +224,9 @@ class _Builder:
     def _start_root(self, name: str, attributes: dict[str, str]) -> None:
         tag = name.rpartition(":")[2]
         if tag != self._root:
-            raise self.refusal(f"not TMX or XLIFF: the root element is <{name[:60]}>")
+            raise self.refusal(
+                f"not TMX, XLIFF or a file of strings: the root element is <{name[:60]}>"
+            )
         self._prefix, self._root_start = name.removesuffix(tag), self.parser.CurrentByteIndex
         self.parser.StartElementHandler = self._start
         self._start(name, attributes)

@@ -34,11 +34,12 @@ _LOOSE = _conversion(
     r"(?:hh|ll|[hlLjztw])(?=[diouxXfegs])|t(?=[A-Z])",
 )
 _C = _conversion("[^()]{1,200}", r"(?:[-+0\ 'I]|\#(?!@)){0,9}", "hh|ll|[hlLqjzZt]")
+_PYTHON = _conversion("[^()]{1,200}", r"[-+0\ \#]{0,9}", "[hlL]")
 _C_LETTERS = "diouxXeEfFgGaAcCsSpnm"
 _DIALECTS = {
     "c": _Dialect(_C, _C_LETTERS, has_names=False),
     "objc": _Dialect(_C, _C_LETTERS + "@DU", has_names=False),
-    "python": _Dialect(_C, "diouxXeEfFgGcrsa", has_numbers=False),
+    "python": _Dialect(_PYTHON, "diouxXeEfFgGcrsa", has_numbers=False),
     "javascript": _Dialect(_C, "bdoxXfcsj"),
     "php": _Dialect(_C, "bcdeEfFgGosuxX", has_names=False),
 }
@@ -162,7 +163,7 @@ def _is_other(scan: Scan, at: int) -> bool:
 def _read_inferred(scan: Scan, at: int) -> bool:
     if "printf" in scan.syntax.ruled_out or scan.match(_IN_ADDRESS, at) or scan.match(_SUFFIX, at):
         return False
-    if (found := scan.match(_LOOSE, at)) and found["precision"] != "":
+    if (found := scan.match(_LOOSE, at)) and (found["precision"] != "" or "$" in found[0]):
         return _add_conversion(scan, found)
     return bool(scan.match(_NO_VALUE, at)) and scan.add(Part("escape", at, at + 2, "printf"))
 

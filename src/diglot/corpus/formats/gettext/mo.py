@@ -8,8 +8,9 @@ from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import NO_STATES
-from diglot.corpus.formats.gettext.catalog import Header, new_targets, state_of
+from diglot.corpus.formats.gettext.catalog import Header
 from diglot.corpus.pairs import Pair
+from diglot.corpus.plurals import new_targets, state_of
 from diglot.corpus.splicing import unencodable
 from diglot.corpus.units import Edit, Entry, skip_reason
 

@@ -5,10 +5,11 @@ from collections.abc import Iterator
 
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.formats.gettext.catalog import Header, state_of
+from diglot.corpus.formats.gettext.catalog import Header
 from diglot.corpus.formats.gettext.po_grammar import STRING, Record, read_records
 from diglot.corpus.pairs import Pair
-from diglot.corpus.units import FUZZY, Entry, skip_reason
+from diglot.corpus.plurals import state_of
+from diglot.corpus.units import FUZZY, OBSOLETE, Entry, skip_reason
 
 CHARACTERS = dict(zip('ntrabfv"\\', '\n\t\r\a\b\f\v"\\', strict=True))
 
@@ -44,7 +45,7 @@ def read(file: CorpusFile) -> Iterator[Entry]:
             yield Entry.unreadable(span)
             continue
         if record.is_obsolete:
-            yield Entry.skipped(span, "obsolete")
+            yield Entry.skipped(span, OBSOLETE)
             continue
         line = record.fields["msgid"].line
         try:

@@ -7,9 +7,9 @@ from typing import IO
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Editor
-from diglot.corpus.formats.gettext.catalog import new_targets
 from diglot.corpus.formats.gettext.po import CHARACTERS, flags_of
 from diglot.corpus.formats.gettext.po_grammar import Record
+from diglot.corpus.plurals import new_targets
 from diglot.corpus.splicing import CharacterCutter, Replacement, Splicer, line_end_in, replaced
 from diglot.corpus.units import Edit, Entry
 

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from typing import IO, Any
 
 from diglot.core.errors import InputError
+from diglot.core.progress import counted, log
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.formats.xlsx.reading import MAX_CELL_CHARACTERS, Sheet, load
 from diglot.corpus.units import Edit, Entry
@@ -17,6 +18,7 @@ from diglot.corpus.xml.stream import Element, read_elements
 from diglot.corpus.xml.writing import escaped
 
 _NEEDS_ESCAPE = re.compile("[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_FORMULA = re.compile(rb"<(?:\w+:)?f[ />]")
 _CHUNK = 1 << 18
 
 
@@ -96,12 +98,23 @@ class WorkbookEditor:
         return str(unit)
 
     def _saved_without(self, content: bytes, gone: dict[str, list[int]]) -> bytes:
+        if count := _formulas(content):
+            log.warning(
+                f"{self._file.name} is saved anew, with the last saved value, if there is one, "
+                f"in place of {counted(count, 'formula')}"
+            )
         book = load(content, self._file, streaming=False)
         for title, rows in gone.items():
             _close_up(book[title], rows)
         saved = io.BytesIO()
         book.save(saved)
         return saved.getvalue()
+
+
+def _formulas(content: bytes) -> int:
+    with zipfile.ZipFile(io.BytesIO(content)) as book:
+        sheets = (book.read(name) for name in book.namelist() if "worksheets/" in name)
+        return sum(len(_FORMULA.findall(sheet)) for sheet in sheets)
 
 
 def _close_up(sheet: Any, gone: list[int]) -> None:

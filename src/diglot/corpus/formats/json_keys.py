@@ -1,0 +1,95 @@
+"""JSON files of keys: flat or nested, with i18next's plurals, and ARB's and WebExtensions'."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from diglot.corpus.corpus_file import CorpusFile
+from diglot.corpus.keyed.json_tree import json_string, parse_json
+from diglot.corpus.keyed.pairing import keyed_format
+from diglot.corpus.keyed.tree import (
+    Dialect,
+    Document,
+    Key,
+    Node,
+    Place,
+    Slot,
+    nested_keys,
+    plain_key,
+)
+from diglot.text.plural_categories import CATEGORIES
+
+_MESSAGE_FIELDS = "message", "defaultMessage"  # of WebExtensions, and of FormatJS
+
+
+def _parse(file: CorpusFile) -> Document:
+    document = parse_json(file)
+    if field := _message_field(document):
+        for node in document.root.members.values():
+            for name, member in node.members.items():
+                member.is_fixed = name != field
+            node.notes = _description(node)
+    return document
+
+
+def _message_field(document: Document) -> str | None:
+    names = document.root.members
+    fields = (
+        f for f in _MESSAGE_FIELDS if all(document.text_at((n, f)) is not None for n in names)
+    )
+    return next(fields, None)
+
+
+def _description(node: Node | None) -> tuple[str, ...]:
+    member = node and node.members.get("description")
+    return (member.text,) if member and member.text else ()
+
+
+def _keys(document: Document) -> Iterator[Key]:
+    if not (field := _message_field(document)):
+        return nested_keys(document.root, (), _plurals)
+    return (
+        Key(name, [(name,)], [Slot(name, (name, field))], node.notes)
+        for name, node in document.root.members.items()
+    )
+
+
+def _plurals(group: Node, place: Place) -> Iterator[Key]:
+    """A key such as "topic_other" is no plural, since it does not show the count."""
+    texts = {name: member.text for name, member in group.members.items() if member.text}
+    for name in texts:
+        stem, _, ending = name.rpartition("_")
+        if ending == "other":
+            forms, numbered = {one: (*place, f"{stem}_{one}") for one in CATEGORIES}, None
+            if stem.endswith("_ordinal") or "count" not in texts[name]:
+                continue
+        elif ending == "plural" and stem in texts:  # as before i18next 21
+            forms = {"one": (*place, stem), "other": (*place, name)}
+            numbered = partial(_numbered, place, stem)
+        else:
+            continue
+        key = ".".join((*place, stem))
+        yield Key(key, list(forms.values()), [Slot(key, (*place, stem), forms, numbered)])
+
+
+def _numbered(place: Place, stem: str, number: int) -> Place:
+    return *place, f"{stem}_{number}"
+
+
+def _parse_arb(file: CorpusFile) -> Document:
+    document = parse_json(file)
+    document.language = document.text_at(("@@locale",))
+    return document
+
+
+def _arb_keys(document: Document) -> Iterator[Key]:
+    members = document.root.members
+    for name, node in members.items():
+        if not name.startswith("@"):
+            notes = _description(members.get(f"@{name}"))
+            yield plain_key(node, (name,))._replace(wholes=[(name,), (f"@{name}",)], notes=notes)
+
+
+FORMATS = [
+    keyed_format("json", (".json",), Dialect(_parse, _keys, json_string)),
+    keyed_format("arb", (".arb",), Dialect(_parse_arb, _arb_keys, json_string, lambda _: ("icu",))),
+]

@@ -1,0 +1,1 @@
+"""Files that hold one language, and are paired with their source by key."""
