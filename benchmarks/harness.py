@@ -56,12 +56,12 @@ def peer_environment(name: str, *requirements: str) -> Path:
 
 def released() -> Path:
     """The `bin` folder of an environment with the first release, installed from git."""
-    compileall.compile_dir(ROOT / "src", quiet=1)  # as pip does for the release
     return peer_environment("release", f"git+{ROOT.as_uri()}@{RELEASE}")
 
 
 def in_turns(commands: list[list[object]], runs: int) -> list[Cost]:
     """Each command's median, after a run that fills its kernel cache. Turns even out any drift."""
+    compileall.compile_dir(ROOT / "src", quiet=1)  # as pip does for a peer
     rounds = [[measure(command) for command in commands] for _ in range(runs + 1)][1:]
     return [
         Cost(*map(statistics.median, zip(*own, strict=True))) for own in zip(*rounds, strict=True)

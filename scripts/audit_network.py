@@ -21,8 +21,8 @@ from diglot.align.model import Training
 from diglot.audit.background import Background
 from diglot.audit.features import pair_features
 from diglot.audit.fluency import fluency_of
+from diglot.audit.learning import own_copies
 from diglot.audit.meaning import NETWORK, VERDICTS
-from diglot.audit.run import own_copies
 from diglot.audit.sides import sides_of
 from diglot.core.runtime.workplace import Workplace
 

@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from diglot.audit.result import Audit as Audit
     from diglot.audit.review import Review as Review
     from diglot.audit.run import audit as audit
+    from diglot.audit.run import audit_languages as audit_languages
     from diglot.core.errors import ClusterError as ClusterError
     from diglot.core.errors import DiglotError as DiglotError
     from diglot.core.errors import InputError as InputError
@@ -74,6 +75,7 @@ _HOMES = {
     "TranslationModel": "memory.model",
     "transfer_tags": "tags.transfer",
     "audit": "audit.run",
+    "audit_languages": "audit.run",
     "Audit": "audit.result",
     "Unit": "corpus.units",
     "Verdict": "corpus.splitting",

@@ -10,6 +10,7 @@ import numpy as np
 
 from diglot.align.bitext import Bitext
 from diglot.audit.background import Background
+from diglot.audit.by_rules import doubts_by_rules
 from diglot.audit.consistency import Consistency
 from diglot.audit.features import pair_features
 from diglot.audit.findings import Finding
@@ -18,9 +19,8 @@ from diglot.audit.habits import habit_doubts
 from diglot.audit.meaning import meaning_doubts, meaning_risks, verdict_chances
 from diglot.audit.quality import quality_doubts, quality_scores
 from diglot.audit.reasons import Reason
-from diglot.audit.rules import rule_doubts
 from diglot.audit.sides import sides_of
-from diglot.audit.terms import Glossary
+from diglot.audit.terms.glossary import Glossary
 from diglot.audit.wording import (
     copied_tokens,
     garbled_doubts,
@@ -67,12 +67,11 @@ class CheckedPart:
         copied, right = copied_tokens(source, target), 1 - self._doubts
         for index, reason in chain(
             skipped_doubts(source, target),
-            rule_doubts(pairs),
+            doubts_by_rules(pairs, known.glossary),
             untranslated_doubts(background, target, copied),
             garbled_doubts(self.sides, fluency, copied, threads),
             known.consistency.doubts(pairs, numbers),
             habit_doubts(background, source, target),
-            known.glossary.doubts(pairs) if known.glossary else (),
             quality_doubts(self._scores),
         ):
             self._reasons[index].append(reason)

@@ -1,25 +1,25 @@
 """What an audit finds in each pair."""
 
+from array import array
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, overload
 
-import numpy as np
-
-from diglot.audit.reasons import KINDS, Reason
-from diglot.audit.sides import Side
-from diglot.core.arrays import Array, Int64s
-from diglot.core.runtime.stash import Stash, Stashed, StashedItems
+from diglot.audit.reasons import Reason
+from diglot.core.files import PathLike
 from diglot.corpus.pairs import Pair
 
-if TYPE_CHECKING:  # the quality engine needs an extra
+if TYPE_CHECKING:  # none of these is loaded for the rules alone
+    from diglot.audit.sides import Side
+    from diglot.core.arrays import Array
+    from diglot.core.runtime.stash import Stash, Stashed, StashedItems
+    from diglot.core.runtime.workplace import Memory
     from diglot.quality.results import SegmentScore
 
 _FINDING_BYTES = 600  # besides its text
-_KIND_NUMBERS = {kind: number for number, kind in enumerate(KINDS)}
-_NO_REASON = -1
+_ALWAYS_HELD_BYTES = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,30 +33,54 @@ class Finding:
     quality: "SegmentScore | None" = None
 
 
-class _BestLinks(NamedTuple):
-    """Of each token of one side."""
+class Ranked(NamedTuple):
+    """A finding that has a reason. `kind` is that of the first."""
 
-    offsets: Stashed
-    partners: Stashed
-    confidences: Stashed
+    number: int
+    risk: float
+    kind: str
+
+
+class Storage:
+    """Where a job keeps its findings. A small job holds them all, and so never loads NumPy."""
+
+    def __init__(self, memory: "Memory", temp_dir: PathLike | None) -> None:
+        self._memory, self._temp_dir, self._room = memory, temp_dir, _ALWAYS_HELD_BYTES
+
+    @cached_property
+    def stash(self) -> "Stash":
+        from diglot.core.runtime.workplace import Workplace
+
+        return Workplace(None, self._memory, self._temp_dir).stash(0.05)
+
+    def put(self, findings: list[Finding]) -> "StashedItems[Finding]":
+        letters = sum(len(one.pair.source) + len(one.pair.target) for one in findings)
+        self._room -= (size := 2 * letters + _FINDING_BYTES * len(findings))
+        return findings if self._room > 0 else self.stash.put_items(findings, size)
+
+
+class _Part(NamedTuple):
+    findings: "StashedItems[Finding]"
+    links: "list[list[Stashed]]"  # of each side: offsets, and each token's partner and confidence
+    rows: Sequence[int]  # of those that have a reason, as are the next two
+    risks: Sequence[float]
+    kinds: Sequence[str]
 
 
 class Findings(Sequence[Finding]):
     """A read-only list that may lie on disk. It is filled part by part."""
 
-    def __init__(self, stash: Stash) -> None:
-        self._stash = stash
+    def __init__(self, others: Iterable["Findings"] = ()) -> None:
         self._starts = [0]
-        self._parts: list[StashedItems[Finding]] = []
-        self._links: list[list[_BestLinks]] = []
-        self._risks: list[Array] = []
-        self._kinds: list[Array] = []
+        self._parts: list[_Part] = []
+        for part in (part for other in others for part in other._parts):
+            self._append(part)
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def __iter__(self) -> Iterator[Finding]:
-        return (finding for part in self._parts for finding in part)
+        return (finding for part in self._parts for finding in part.findings)
 
     def __eq__(self, other: object) -> bool:
         return isinstance(other, Sequence) and list(self) == list(other)
@@ -69,39 +93,38 @@ class Findings(Sequence[Finding]):
         if isinstance(index, slice):
             return [self[number] for number in range(len(self))[index]]
         part, row = self._locate(index)
-        return self._parts[part][row]
+        return part.findings[row]
 
-    def _add(self, findings: list[Finding], sides: Sequence[Side]) -> None:
-        letters = sum(len(one.pair.source) + len(one.pair.target) for one in findings)
-        size = 2 * letters + _FINDING_BYTES * len(findings)
-        self._parts.append(self._stash.put_items(findings, size))
+    def _add(self, findings: list[Finding], storage: Storage, sides: Sequence["Side"] = ()) -> None:
         arrays: list[tuple[Array, ...]] = [(side.offsets, *side.evidence[:2]) for side in sides]
-        self._links.append([_BestLinks(*map(self._stash.put, own)) for own in arrays])
-        self._risks.append(np.array([one.risk for one in findings]))
-        kinds = [_KIND_NUMBERS[f.reasons[0].kind] if f.reasons else _NO_REASON for f in findings]
-        self._kinds.append(np.array(kinds, np.int8))
-        self._starts.append(len(self) + len(findings))
+        links = [list(map(storage.stash.put, own)) for own in arrays]
+        rows = array("q", (row for row, finding in enumerate(findings) if finding.reasons))
+        risks = array("d", (findings[row].risk for row in rows))
+        kinds = [findings[row].reasons[0].kind for row in rows]
+        self._append(_Part(storage.put(findings), links, rows, risks, kinds))
 
-    def _ranked(self) -> tuple[Int64s, Array, Array]:
-        """The pairs that have a reason, the riskiest first, with their risks and first kinds."""
-        risks, kinds = np.concatenate(self._risks), np.concatenate(self._kinds)
-        told = np.flatnonzero(kinds != _NO_REASON)
-        told = told[np.argsort(-risks[told], kind="stable")]
-        return told, risks[told], kinds[told]
+    def _append(self, part: _Part) -> None:
+        self._parts.append(part)
+        self._starts.append(len(self) + len(part.findings))
+
+    def _told(self, above: float = -1) -> Iterator[Ranked]:
+        """Those that have a reason and a risk above this one, in order."""
+        for start, part in zip(self._starts, self._parts, strict=False):
+            for row, risk, kind in zip(part.rows, part.risks, part.kinds, strict=True):
+                if risk > above:
+                    yield Ranked(start + row, risk, kind)
+
+    def _ranked(self, above: float = -1) -> list[Ranked]:
+        """The same, with the riskiest first."""
+        return sorted(self._told(above), key=lambda one: -one.risk)
 
     def _best_links(self, index: int) -> Iterator[tuple[list[int], list[float]]]:
         part, row = self._locate(index)
-        for offsets, partners, confidences in self._links[part]:
+        for offsets, partners, confidences in part.links:
             span = slice(*offsets[row : row + 2].tolist())
             yield partners[span].tolist(), confidences[span].tolist()
 
-    def _locate(self, index: int) -> tuple[int, int]:
+    def _locate(self, index: int) -> tuple[_Part, int]:
         index = range(len(self))[index]
         part = bisect_right(self._starts, index) - 1
-        return part, index - self._starts[part]
-
-
-def count_kinds(kinds: Array) -> Counter[str]:
-    """By name, from the numbers that `Findings` keeps."""
-    counts = np.bincount(kinds, minlength=len(KINDS)).tolist()
-    return +Counter(dict(zip(KINDS, counts, strict=True)))
+        return self._parts[part], index - self._starts[part]

@@ -1,5 +1,6 @@
 """Why a pair may be wrong."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -17,7 +18,7 @@ KINDS = {
     "numbers": "Numbers differ",
     "placeholders": "Placeholders differ",
     "tags": "Tags differ",
-    "plural": "Plural form missing",
+    "plural": "Plural forms or branches",
     "glossary": "Against the glossary",
     "term": "Unusual term",
     "inconsistent": "Translated in several ways",
@@ -31,6 +32,11 @@ KINDS = {
     "access-key": "Access key lost",
     "punctuation": "End punctuation differs",
 }
+
+# Judged by what this memory usually does. Together they never flag a pair.
+_CUSTOMS = "spaces", "access-key", "punctuation"
+_LEARNED = "wrong", "shifted", "omitted", "added", "untranslated", "garbled", "term", "inconsistent"
+RELATIVE = *_CUSTOMS, *_LEARNED  # these may come and go when other pairs change
 
 _LONGEST_QUOTE = 60
 _MOST_QUOTES = 5
@@ -49,6 +55,10 @@ class Reason:
 
 # What a check yields: the number of a pair, from 0, and a reason to doubt it.
 Doubts: TypeAlias = Iterator[tuple[int, Reason]]
+
+
+def combined_risk(reasons: Iterable[Reason]) -> float:
+    return round(1.0 - math.prod(1 - reason.risk for reason in reasons), 6)
 
 
 def quoted(texts: Iterable[str]) -> str:

@@ -1,52 +1,39 @@
-"""An audit from start to end: learn, check, weigh, and set the threshold."""
+"""An audit from start to end: of one language, or of each language of a corpus."""
 
-import math
-from itertools import islice, pairwise
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
-from diglot.align.bitext import Bitext, read_bitext
-from diglot.align.encoder.similarity import Guidance
-from diglot.align.model import Training
-from diglot.align.words import Forms
-from diglot.audit.background import Background
-from diglot.audit.checks import CheckedPart, Knowledge
-from diglot.audit.consistency import Consistency
-from diglot.audit.findings import Findings
-from diglot.audit.long_pairs import learned_shares, shortened
-from diglot.audit.quality import check_quality_model
+from diglot.audit.by_rules import findings_by_rules
+from diglot.audit.findings import Findings, Storage
+from diglot.audit.options import Options
 from diglot.audit.result import Audit
-from diglot.audit.terms import Glossary
-from diglot.core.arrays import Float64s, Int64s
+from diglot.audit.silencing import Disabled, Silencer
+from diglot.audit.terms.glossary import Glossary, NoTermsError
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
-from diglot.core.hashes import occurrences, text_hashes
 from diglot.core.outputs import real_path
-from diglot.core.progress import counted, log, progress, quietly
-from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
+from diglot.core.progress import counted, log
+from diglot.corpus.by_language import LanguagePart, LanguageParts, language_of
+from diglot.corpus.corpus_file import SeveralLanguagesError
 from diglot.corpus.outputs import inputs_of
-from diglot.corpus.reading import Corpus, Pairs, listed
-from diglot.memory.model import TranslationModel
-from diglot.text.word_rules import CURRENT
+from diglot.corpus.pairs import Languages
+from diglot.corpus.reading import Corpus, Pairs, corpus_pairs, listed
 
 if TYPE_CHECKING:
+    from diglot.core.runtime.workplace import Memory, Scheduler
+    from diglot.memory.model import TranslationModel
     from diglot.quality.model import QualityModel
 
-THRESHOLD = 0.5
-FALSE_ALARMS = 0.02
-PART_TOKENS = 2_000_000  # checked at a time, of both sides
-
-_PAIR_TOKENS = 4  # what a pair weighs in a part, besides its own
-_TOKEN_BYTES, _PAIR_BYTES = 330, 64  # of memory: for a token of a part, and a pair of the corpus
 _SMALL_MEMORY = 500
-_ENOUGH_WORDS = 100
 
 
 def audit(
     pairs: Pairs,
     *,
-    model: TranslationModel | None = None,
+    model: "TranslationModel | None" = None,
     glossary: Pairs | None = None,
     trusted: Pairs | None = None,
     false_alarms: float | None = None,
@@ -56,9 +43,11 @@ def audit(
     encoder: str | None = None,
     encoder_sample: int | None = None,
     threads: int | None = None,
-    memory: Memory = None,
+    memory: "Memory" = None,
     temp_dir: PathLike | None = None,
-    scheduler: Scheduler = None,
+    scheduler: "Scheduler" = None,
+    rules_only: bool = False,
+    disable: Disabled = (),
 ) -> Audit:
     """Give every pair a risk, with reasons. Without a `model`, learn from the pairs themselves.
 
@@ -69,128 +58,132 @@ def audit(
     quality: a reference-free model, whose score then counts too.
     prune, encoder, encoder_sample: as in `Aligner.train`.
     memory, temp_dir, scheduler: see docs/large-corpora.md.
+    rules_only: learn nothing, and apply only the rules and the glossary.
+    disable: the kinds of reason to leave out, or a function that gives those of a `Pair`.
     """
-    rate = _checked_rate(trusted is not None, false_alarms, threshold)
-    check_quality_model(quality)
-    if model is not None and not isinstance(model, TranslationModel):
-        raise InputError("expected a model; to read one, pass TranslationModel.load(path)")
-    known_good = [p for p in listed(trusted or ()) if p.source.strip() and p.target.strip()]
-    if rate and len(known_good) < (needed := math.ceil(1 / rate) - 1):
-        raise InputError(
-            f"a false-alarm rate of {rate:g} takes {needed:,} trusted pairs or more, "
-            f"and there are {len(known_good):,}"
+    options = Options(
+        model, glossary, trusted, false_alarms, threshold, quality, prune, encoder,
+        encoder_sample, threads, memory, temp_dir, scheduler, rules_only, disable,
+    )  # fmt: skip
+    return _Job(options).as_one(pairs)
+
+
+def audit_languages(pairs: Pairs, **options: Any) -> Audit:
+    """Audit each target language on its own, with the `options` of `audit`.
+
+    The result has the findings of one language after another, and an audit of each in
+    `by_language`. Of several files, one that cannot be read is left out, and listed in `errors`.
+    """
+    job = _Job(Options(**options))
+    if isinstance(pairs, Corpus) and pairs._is_one_file:
+        try:  # a large memory is read only once if it has one language
+            result = job.as_one(pairs)
+        except SeveralLanguagesError:
+            if not pairs._can_be_reread:
+                raise
+        else:
+            tags = (language_of(finding.pair) for finding in result.findings[:1])
+            return replace(result, by_language=dict.fromkeys(tags, result))
+    return job.by_language(pairs)
+
+
+class _Job:
+    def __init__(self, options: Options) -> None:
+        options.check()
+        self._options, self._silencer = options, Silencer(options.disable)
+        self._storage = Storage(options.memory, options.temp_dir)
+
+    def as_one(self, pairs: Pairs) -> Audit:
+        result = self._audit(pairs, self._options)
+        if isinstance(pairs, Corpus):
+            result = replace(result, skipped=pairs.skipped, _name=str(pairs))
+        return self._concluded(pairs, result, [result])
+
+    def by_language(self, pairs: Pairs) -> Audit:
+        split, options = LanguageParts(pairs), self._options
+        if split.errors and isinstance(pairs, Corpus) and pairs._is_one_file:
+            raise next(iter(split.errors.values()))
+        filled = {tag: part for tag, part in split.parts.items() if part}
+        if len(filled) > 1 and (options.model, options.trusted) != (None, None):
+            raise InputError(
+                f"--model and --trusted are for one language, and the corpus has "
+                f"{', '.join(filled)}; choose one with --target-lang"
+            )
+        glossaries = _glossaries(options, filled)
+        empty = Audit(
+            findings=Findings(), threshold=options.fixed_threshold, false_alarms=None, skipped={}
         )
-    if model and (prune, encoder) != (None, None):
-        raise InputError("a model is given, so there is no training for --prune or --encoder")
-    training, guidance = Training(prune=prune), Guidance(encoder, encoder_sample)
-    with Workplace(threads, memory, temp_dir, scheduler) as place:
-        rules = model._alignment.rules if model else CURRENT
-        # Trusted pairs go through all that the others go through, or their risks would not compare.
-        bitext = read_bitext(
-            pairs, place, tokenize=True, rules=rules, keep_text=True, more=known_good
+        name, audits = str(pairs) if isinstance(pairs, Corpus) else empty._name, {}
+        for tag, part in split.parts.items():
+            own = self._audit(part, options._replace(glossary=glossaries[tag])) if part else empty
+            audits[tag] = replace(own, skipped=dict(+part.skipped), _name=name)
+        whole = replace(
+            next((audits[tag] for tag in filled), empty),
+            findings=Findings(one.findings for one in audits.values()),
+            skipped=dict(sum((part.skipped for part in split.parts.values()), Counter[str]())),
+            by_language=audits,
+            errors=split.errors,
+            _name=name,
         )
-        audited = len(bitext) - len(known_good)
-        if bitext.empty_pairs >= audited:
-            raise InputError(f"{bitext.name}: no pair has both a source and a target")
-        languages = next(bitext.batches()).languages
-        terms = None if glossary is None else Glossary(glossary, languages)
-        if terms:
-            terms.check_direction(bitext.pairs())
-        bitext = guidance.for_training(bitext)
-        parts = _parts(bitext, audited)
-        size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
-        size += _TOKEN_BYTES * _weight(bitext) // len(parts)
-        place.require(size, f"auditing {bitext.name}")
-        if model:
-            _check_fit(bitext, model)
-        elif audited < _SMALL_MEMORY:
+        return self._concluded(pairs, whole, [audits[tag] for tag in filled])
+
+    def _audit(self, pairs: Pairs, options: Options) -> Audit:
+        findings, threshold, rules = Findings(), options.fixed_threshold, None
+        if options.rules_only:
+            for part in findings_by_rules(corpus_pairs(pairs), options):
+                findings._add(self._silencer.applied(part, threshold), self._storage)
+        else:
+            from diglot.audit.learning import learned_findings, word_rules
+
+            rules = word_rules(options)
+            for part, sides, threshold in learned_findings(pairs, options):
+                findings._add(self._silencer.applied(part, threshold), self._storage, sides)
+                del part, sides
+        return Audit(
+            findings=findings,
+            threshold=threshold,
+            false_alarms=options.rate,
+            skipped={},
+            _rules=rules,
+        )
+
+    def _concluded(self, pairs: Pairs, result: Audit, languages: list[Audit]) -> Audit:
+        # A hook may be given only a catalog that nobody has translated yet.
+        if not (result.findings or result.errors or (self._options.rules_only and result.skipped)):
+            raise InputError(f"{result._name}: the corpus is empty")
+        sizes = [len(one.findings) for one in languages if len(one.findings) < _SMALL_MEMORY]
+        if sizes and not (self._options.model or self._options.rules_only):
+            few = f"With {counted(sizes[0], 'pair')}"
+            if len(languages) > 1:
+                few = f"In {counted(len(sizes), 'language')} of under {_SMALL_MEMORY} pairs"
             log.warning(
-                f"With {counted(audited, 'pair')}, little is known of which words translate which; "
+                f"{few}, little is known of which words translate which; "
                 "a model of a larger memory (--model) finds more wrong targets"
             )
-        # An encoder's similarities are those of the whole pairs.
-        shares = np.ones(len(bitext)) if encoder else learned_shares(bitext)
-        with quietly():
-            alignment = model._alignment if model else training.run(shortened(bitext, shares))
-        advice = "train a smaller model with --prune"
-        place.require(size + alignment.size // 2, f"auditing {bitext.name}", advice)
-        if model:
-            copies = model._training_copies(bitext.batches())
-        else:
-            copies = own_copies(bitext) * (shares == 1)
-        language, consistency = model._ngrams if model else None, Consistency(bitext)
-        known = Knowledge(
-            Background(alignment), language, copies, consistency, terms, quality, languages
-        )
-
-        findings, remaining = Findings(place.stash(0.05)), bitext.pairs()
-        threshold = THRESHOLD if threshold is None else threshold
-        with progress("Checking", audited) as advance:
-            for part in parts:
-                # The trusted pairs go with the first part, since the others need the threshold.
-                ranges = [part, range(audited, len(bitext) if known_good else audited)]
-                own = [*islice(remaining, len(part)), *known_good]
-                numbers = np.concatenate([np.arange(one.start, one.stop) for one in ranges])
-                selected = bitext.select(*ranges) if len(parts) > 1 else bitext
-                checked = CheckedPart(own, numbers, selected, known)
-                if rate and known_good:
-                    threshold = _conformal_threshold(checked.risks[len(part) :], rate)
-                findings._add(checked.findings(len(part), threshold), checked.sides)
-                known_good = []
-                del own, selected, checked
-                advance(len(part))
-        if terms:
-            terms.warn_if_unused()
-    return Audit(
-        findings=findings,
-        threshold=threshold,
-        false_alarms=rate,
-        skipped=pairs.skipped if isinstance(pairs, Corpus) else {},
-        _name=bitext.name,
-        _rules=rules,
-        _inputs=[real_path(path) for path in inputs_of(pairs, glossary, trusted)],
-    )
+        inputs = [
+            real_path(path)
+            for path in inputs_of(pairs, self._options.glossary, self._options.trusted)
+        ]
+        return replace(result, _inputs=inputs)
 
 
-def own_copies(bitext: Bitext) -> Int64s:
-    """How often each pair occurs among the pairs."""
-    hashes = np.concatenate([text_hashes(one.source, one.target) for one in bitext.batches()])
-    return occurrences(hashes, np.sort(hashes))
-
-
-def _check_fit(bitext: Bitext, model: TranslationModel) -> None:
-    for name, side, words in zip(
-        ("source", "target"), bitext.sides, model._alignment.words, strict=True
-    ):
-        is_new = Forms(words, side.vocabulary).frequencies == 0
-        if len(is_new) >= _ENOUGH_WORDS and np.average(is_new, weights=side.frequencies) > 0.5:
-            log.warning(f"The model never saw most words of the {name}; is it for this language?")
-
-
-def _weight(bitext: Bitext) -> int:
-    return bitext.tokens + _PAIR_TOKENS * len(bitext)
-
-
-def _parts(bitext: Bitext, audited: int) -> list[range]:
-    """Equal runs of the audited pairs. The text alone decides them, since they affect the risks."""
-    share = math.ceil(_weight(bitext) / math.ceil(_weight(bitext) / PART_TOKENS))
-    cuts = bitext.cut(lambda source, target: source + target + _PAIR_TOKENS, share)
-    return [range(*ends) for ends in pairwise([*cuts[cuts < audited].tolist(), audited])]
-
-
-def _checked_rate(has_trusted: bool, rate: float | None, threshold: float | None) -> float | None:
-    if has_trusted and threshold is not None:
-        raise InputError("trusted pairs set the threshold, so it cannot be given too")
-    if rate is not None and not has_trusted:
-        raise InputError("a false-alarm rate can be held only with trusted pairs; see --trusted")
-    if rate is not None and not 0 < rate < 1:
-        raise InputError(f"the false-alarm rate must be between 0 and 1, as in 0.02, not {rate:g}")
-    if threshold is not None and not 0 <= threshold <= 1:
-        raise InputError(f"the threshold must be from 0 to 1, not {threshold:g}")
-    return (rate or FALSE_ALARMS) if has_trusted else None
-
-
-def _conformal_threshold(trusted_risks: Float64s, rate: float) -> float:
-    """A new pair like the trusted ones lies above this with a chance of at most `rate`."""
-    above = max(math.floor(rate * (len(trusted_risks) + 1) + 1e-9), 1)
-    return float(np.sort(trusted_risks)[-above])
+def _glossaries(options: Options, parts: Mapping[str, LanguagePart]) -> dict[str, Glossary | None]:
+    """A glossary need not cover every language, but it must tell which it is for."""
+    glossaries: dict[str, Glossary | None] = dict.fromkeys(parts)
+    terms = options.glossary
+    if terms is None or isinstance(terms, Glossary):
+        return glossaries
+    terms = terms if isinstance(terms, Corpus) else listed(terms)
+    with suppress(SeveralLanguagesError):
+        if len(parts) > 1 and not any(term.target_lang for term in terms):
+            raise InputError(
+                "the corpus has several languages, and the glossary names none; head its columns "
+                "with their languages, as in en and de, or choose one with --target-lang"
+            )
+    for tag, part in parts.items():
+        first = next(iter(part))
+        with suppress(NoTermsError):
+            glossaries[tag] = Glossary(terms, Languages(first.source_lang, first.target_lang))
+    if lacking := [tag for tag, glossary in glossaries.items() if glossary is None]:
+        log.warning(f"The glossary has no terms in {', '.join(lacking)}.")
+    return glossaries

@@ -1,7 +1,4 @@
-"""Targets that are not proper text of their language: missing, untranslated or garbled."""
-
-import re
-from contextlib import suppress
+"""Targets that are not proper text of their language: untranslated or garbled."""
 
 import numpy as np
 
@@ -12,7 +9,7 @@ from diglot.audit.fluency import Fluency
 from diglot.audit.reasons import Doubts, Reason, quoted
 from diglot.audit.sides import Side
 from diglot.core.arrays import Bools, Float64s
-from diglot.core.columns import column_of, matches
+from diglot.core.columns import matches
 from diglot.core.tokens import Vocabulary, intern_tokens
 from diglot.lm.building.training import Recipe, held_out_log10s
 from diglot.text.tokenizer import Token
@@ -22,21 +19,13 @@ _LEAST_PROSE = 0.7  # of the words of a copied stretch
 _LEAST_SPELLINGS = 300
 _LONGEST_SPELLING = 60
 
-# What UTF-8 looks like when it is read as Windows-1252, and what is left of a failed decoding.
-_FOLLOWER = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
-_MISDECODED = re.compile(f"(?:[ÂÃÄÅÎÏÐÑ×ØÙ]{_FOLLOWER}|[àâ-í]{_FOLLOWER}{{2}})+|\ufffd+")
-_AS_BYTES = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n in range(0x80, 0xA0)}
-
 
 def skipped_doubts(source: Side, target: Side) -> Doubts:
-    """The pairs that have no links at all. A blank line is no fault."""
+    """The pairs that have text on both sides, and yet no links."""
     for pair in np.flatnonzero(source.lengths == 0).tolist():
-        filled = [bool(side.texts[pair].strip()) for side in (source, target)]
-        if all(filled):
+        if source.texts[pair].strip() and target.texts[pair].strip():
             message = f"a side has over {MAX_TOKENS:,} tokens, so the words were not compared"
             yield pair, Reason("unchecked", message, 0.5)
-        elif any(filled):
-            yield pair, Reason("empty", f"the {'target' if filled[0] else 'source'} is empty", 1.0)
 
 
 def copied_tokens(source: Side, target: Side) -> Bools:
@@ -93,16 +82,7 @@ def _translated_shares(background: Background, target: Side) -> Float64s:
 def garbled_doubts(
     sides: tuple[Side, Side], fluency: tuple[Fluency, Fluency], copied: Bools, threads: int | None
 ) -> Doubts:
-    source, target = sides
-    for side in sides:
-        suspects = matches(column_of(side.texts), _MISDECODED.pattern)
-        for pair in np.flatnonzero(suspects).tolist():
-            found = [m.span() for m in _MISDECODED.finditer(side.texts[pair]) if _is_misread(m[0])]
-            if spans := tuple(found):
-                message = f"{quoted(side.quotes(pair, spans))} comes of a wrong character encoding"
-                places = (spans, ()) if side is source else ((), spans)
-                yield pair, Reason("garbled", message, 0.9, *places)
-
+    target = sides[1]
     oddness = _odd_spellings(target, threads) * ~copied * (target.others == 0)
     shares = target.sums((oddness > 0) * target.letters) / (target.sums(target.letters) + 1)
     risks = 0.9 * (1 - np.exp(-target.sums(oddness) * shares / 8))
@@ -120,12 +100,6 @@ def garbled_doubts(
         spans = target.stretches(pair, fluency[1].gains[target.span(pair)] < -0.5)
         message = "the words are in an order that this language does not use elsewhere"
         yield pair, Reason("garbled", message, float(risks[pair]), (), spans)
-
-
-def _is_misread(text: str) -> bool:
-    with suppress(UnicodeError):
-        return "\ufffd" in text or bool(text.translate(_AS_BYTES).encode("latin-1").decode())
-    return False
 
 
 def _odd_spellings(side: Side, threads: int | None) -> Float64s:

@@ -40,7 +40,7 @@ def demo(
     catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
     from diglot.align.pictures.drawing import Grid
     from diglot.audit.reasons import KINDS
-    from diglot.audit.reports import page_values
+    from diglot.audit.reports.page import page_values
     from diglot.audit.run import audit
     from diglot.core.pages import render
     from diglot.corpus.reading import read_corpus

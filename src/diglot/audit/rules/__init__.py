@@ -4,13 +4,11 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from diglot.audit.reasons import Doubts
-from diglot.audit.rules import arguments, codes, numbers, plurals, tags
+from diglot.audit.rules import arguments, branches, codes, layout, numbers, plurals, tags, verbatim
+from diglot.audit.rules.customs import custom_doubts
 from diglot.audit.rules.rule import ParsedPair, Rule
 from diglot.corpus.messages import messages_of, repeats_next_pair
 from diglot.corpus.pairs import Pair
-
-# The kinds that depend on the other pairs. Together they never flag a pair.
-HABITS = ("spaces", "access-key", "punctuation")
 
 RULES: list[Rule] = [
     arguments.check_arguments,
@@ -18,6 +16,11 @@ RULES: list[Rule] = [
     tags.check_tags,
     codes.check_codes,
     numbers.check_numbers,
+    verbatim.check_addresses,
+    verbatim.check_options,
+    layout.check_line_breaks,
+    layout.check_length,
+    branches.check_branches,
     plurals.check_forms_present,
     plurals.check_form_translated,
 ]
@@ -38,3 +41,4 @@ def rule_doubts(pairs: Sequence[Pair]) -> Doubts:
             for rule in RULES:
                 if reason := rule(parsed):
                     yield index, reason
+    yield from custom_doubts(pairs)

@@ -9,12 +9,14 @@ from diglot.corpus.messages import is_only_the_count, plural_source, serves_one_
 from diglot.corpus.pairs import Pair
 from diglot.text.messages.message import Argument, Message
 
-_RISK = 0.8
+_RISK, _DOUBTFUL = 0.8, 0.3
 _SELDOM_COUNTED = 100
 
 # A memory that was made from catalogs has their plurals, but no longer says which they are.
 _SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
 _COUNT_OF_ONE = re.compile(r"%[diu](?: (?!(?:are|were|have|percent|people)\b)[a-z]*[a-rt-z]){2,3}")
+_NESTED_KEY = re.compile(r"\$t\((.+?)(?:_(?:zero|one|two|few|many|other))?[,)]")
+_FLUENT_REFERENCE = re.compile(r"\{\s*+(-?[A-Za-z][\w.-]*+)(?!\(\s*\$)")
 _WORD_IN_BRACES = re.compile(r"\W*\{([^\W\d_]+)\}\W*")
 _USUAL_NAMES = re.compile(r"name|count|num|value|file|path|user|title|date|time|text|\b.{1,3}\b")
 
@@ -25,8 +27,32 @@ def check_arguments(parsed: ParsedPair) -> Reason | None:
         return _check_form(pair, source, target)
     if not (source.parts or target.parts):
         return None
-    reason = _compare(source, target)
-    return None if reason and not pair.syntax and _is_excused(source, target) else reason
+    if not (reason := _compare(source, target)) or (
+        not pair.syntax and _is_excused(source, target)
+    ):
+        return None
+    return replace(reason, risk=_DOUBTFUL) if _is_rewording(pair, source, target) else reason
+
+
+def _is_rewording(pair: Pair, source: Message, target: Message) -> bool:
+    """Whether only references to other messages differ, or the cases of a Fluent term.
+
+    A language that inflects may have to spell a reference out. One that is changed is misspelt.
+    """
+    is_fluent = "fluent" in pair.syntax
+    pattern = _FLUENT_REFERENCE if is_fluent else _NESTED_KEY
+    (had, ours), (has, theirs) = _references(source, pattern), _references(target, pattern)
+    if is_fluent:
+        is_term = (pair.unit or "").startswith("-")
+        return had <= has and (ours == theirs or (is_term and ours <= theirs))
+    return bool(had or has) and ours == theirs and (had <= has or has <= had)
+
+
+def _references(message: Message, pattern: re.Pattern[str]) -> tuple[set[str], set[object]]:
+    """With the other arguments."""
+    found = {one: pattern.match(message.text, *one.span) for one in message.arguments}
+    others: set[object] = {one[:3] for one, match in found.items() if not match}
+    return {match[1] for match in found.values() if match}, others
 
 
 def _check_form(pair: Pair, source: Message, target: Message) -> Reason | None:
@@ -35,6 +61,9 @@ def _check_form(pair: Pair, source: Message, target: Message) -> Reason | None:
     many, numbers = plural_source(pair, source), [number for number in pair.form.numbers if number]
     if not (reason := _compare(many, target, is_shown=many is source)):
         return None
+    if many is not source:  # the reader sees the singular, which may lack what is named
+        named = f"the plural source {quoted([many.text])}"
+        reason = replace(reason, message=reason.message.replace("the source", named, 1))
     # Python refuses a tuple with a value to spare, where C passes over it.
     if "python" in pair.syntax and any(one.is_by_order for one in many.arguments):
         return reason

@@ -21,7 +21,8 @@ def check_forms_present(parsed: ParsedPair) -> Reason | None:
         one for one in parsed.forms if not repeats_next_pair(one) or len(parsed.forms) == 1
     ):
         return None
-    numbers = " and ".join(map(str, form.lacking))
+    *others, last = map(form.name_of, form.lacking)
+    numbers = f"{', '.join(others)} and {last}" if others else last
     verb = "forms {} are" if form.lacking[1:] else "form {} is"
     return Reason("plural", f"{verb.format(numbers)} empty or missing", _RISK)
 
@@ -35,7 +36,9 @@ def check_form_translated(parsed: ParsedPair) -> Reason | None:
     is_other_script = any(not _latin_words(messages_of(one)[1]) for one in translated)
     if not (words and translated and (is_other_script or words >= _SURELY_A_COPY)):
         return None
-    message = f"form {form.position} is still the source, though other forms are translated"
+    message = (
+        f"form {form.name_of(form.position)} is still the source, though other forms are translated"
+    )
     return Reason("untranslated", message, _RISK, (), ((0, len(pair.target)),))
 
 

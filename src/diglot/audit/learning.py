@@ -1,0 +1,149 @@
+"""An audit by every check: learn from the pairs, check them part by part, and set the threshold."""
+
+import math
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from diglot.align.bitext import Bitext, read_bitext
+from diglot.align.encoder.similarity import Guidance
+from diglot.align.model import Training
+from diglot.align.words import Forms
+from diglot.audit.background import Background
+from diglot.audit.checks import CheckedPart, Knowledge
+from diglot.audit.consistency import Consistency
+from diglot.audit.findings import Finding
+from diglot.audit.long_pairs import learned_shares, shortened
+from diglot.audit.options import Options
+from diglot.audit.quality import check_quality_model
+from diglot.audit.sides import Side
+from diglot.core.arrays import Float64s, Int64s
+from diglot.core.errors import InputError
+from diglot.core.hashes import occurrences, text_hashes
+from diglot.core.progress import log, progress, quietly
+from diglot.core.runtime.workplace import Workplace
+from diglot.corpus.pairs import Pair
+from diglot.corpus.reading import Pairs, listed
+from diglot.memory.model import TranslationModel
+from diglot.text.word_rules import CURRENT, WordRules
+
+PART_TOKENS = 2_000_000  # checked at a time, of both sides
+
+_PAIR_TOKENS = 4  # what a pair weighs in a part, besides its own
+_TOKEN_BYTES, _PAIR_BYTES = 330, 64  # of memory: for a token of a part, and a pair of the corpus
+_ENOUGH_WORDS = 100
+
+
+class FoundInPart(NamedTuple):
+    findings: list[Finding]
+    sides: tuple[Side, Side]
+    threshold: float
+
+
+def word_rules(options: Options) -> WordRules:
+    if options.model is not None and not isinstance(options.model, TranslationModel):
+        raise InputError("expected a model; to read one, pass TranslationModel.load(path)")
+    return options.model._alignment.rules if options.model else CURRENT
+
+
+def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
+    model, quality, rate = options.model, options.quality, options.rate
+    check_quality_model(quality)
+    known_good = _known_good(options)
+    if model and (options.prune, options.encoder) != (None, None):
+        raise InputError("a model is given, so there is no training for --prune or --encoder")
+    training = Training(prune=options.prune)
+    guidance = Guidance(options.encoder, options.encoder_sample)
+    with Workplace(options.threads, options.memory, options.temp_dir, options.scheduler) as place:
+        # Trusted pairs go through all that the others go through, or their risks would not compare.
+        bitext = read_bitext(
+            pairs, place, tokenize=True, rules=word_rules(options), keep_text=True, more=known_good
+        )
+        audited = len(bitext) - len(known_good)
+        if bitext.empty_pairs >= audited:
+            raise InputError(f"{bitext.name}: no pair has both a source and a target")
+        languages = next(bitext.batches()).languages
+        terms = options.terms(languages, bitext.pairs())
+        bitext = guidance.for_training(bitext)
+        parts = _parts(bitext, audited)
+        size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
+        size += _TOKEN_BYTES * _weight(bitext) // len(parts)
+        place.require(size, f"auditing {bitext.name}")
+        if model:
+            _check_fit(bitext, model)
+        # An encoder's similarities are those of the whole pairs.
+        shares = np.ones(len(bitext)) if options.encoder else learned_shares(bitext)
+        with quietly():
+            alignment = model._alignment if model else training.run(shortened(bitext, shares))
+        advice = "train a smaller model with --prune"
+        place.require(size + alignment.size // 2, f"auditing {bitext.name}", advice)
+        if model:
+            copies = model._training_copies(bitext.batches())
+        else:
+            copies = own_copies(bitext) * (shares == 1)
+        language, consistency = model._ngrams if model else None, Consistency(bitext)
+        known = Knowledge(
+            Background(alignment), language, copies, consistency, terms, quality, languages
+        )
+
+        remaining, threshold = bitext.pairs(), options.fixed_threshold
+        with progress(f"Checking {languages.target or ''}", audited) as advance:
+            for part in parts:
+                # The trusted pairs go with the first part, since the others need the threshold.
+                ranges = [part, range(audited, len(bitext) if known_good else audited)]
+                own = [*islice(remaining, len(part)), *known_good]
+                numbers = np.concatenate([np.arange(one.start, one.stop) for one in ranges])
+                selected = bitext.select(*ranges) if len(parts) > 1 else bitext
+                checked = CheckedPart(own, numbers, selected, known)
+                if rate and known_good:
+                    threshold = _conformal_threshold(checked.risks[len(part) :], rate)
+                yield FoundInPart(checked.findings(len(part), threshold), checked.sides, threshold)
+                known_good = []
+                del own, selected, checked
+                advance(len(part))
+        if terms:
+            terms.warn_if_unused()
+
+
+def _known_good(options: Options) -> list[Pair]:
+    pairs = [p for p in listed(options.trusted or ()) if p.source.strip() and p.target.strip()]
+    if options.rate and len(pairs) < (needed := math.ceil(1 / options.rate) - 1):
+        raise InputError(
+            f"a false-alarm rate of {options.rate:g} takes {needed:,} trusted pairs or more, "
+            f"and there are {len(pairs):,}"
+        )
+    return pairs
+
+
+def own_copies(bitext: Bitext) -> Int64s:
+    """How often each pair occurs among the pairs."""
+    hashes = np.concatenate([text_hashes(one.source, one.target) for one in bitext.batches()])
+    return occurrences(hashes, np.sort(hashes))
+
+
+def _check_fit(bitext: Bitext, model: TranslationModel) -> None:
+    for name, side, words in zip(
+        ("source", "target"), bitext.sides, model._alignment.words, strict=True
+    ):
+        is_new = Forms(words, side.vocabulary).frequencies == 0
+        if len(is_new) >= _ENOUGH_WORDS and np.average(is_new, weights=side.frequencies) > 0.5:
+            log.warning(f"The model never saw most words of the {name}; is it for this language?")
+
+
+def _weight(bitext: Bitext) -> int:
+    return bitext.tokens + _PAIR_TOKENS * len(bitext)
+
+
+def _parts(bitext: Bitext, audited: int) -> list[range]:
+    """Equal runs of the audited pairs. The text alone decides them, since they affect the risks."""
+    share = math.ceil(_weight(bitext) / math.ceil(_weight(bitext) / PART_TOKENS))
+    cuts = bitext.cut(lambda source, target: source + target + _PAIR_TOKENS, share)
+    return [range(*ends) for ends in pairwise([*cuts[cuts < audited].tolist(), audited])]
+
+
+def _conformal_threshold(trusted_risks: Float64s, rate: float) -> float:
+    """A new pair like the trusted ones lies above this with a chance of at most `rate`."""
+    above = max(math.floor(rate * (len(trusted_risks) + 1) + 1e-9), 1)
+    return float(np.sort(trusted_risks)[-above])
