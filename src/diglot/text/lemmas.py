@@ -11,7 +11,7 @@ from diglot.text.languages import is_undetermined, primary_language
 from diglot.text.scripts import UNSPACED_LETTERS
 
 if TYPE_CHECKING:
-    from simplemma import Lemmatizer
+    from simplemma.strategies import DictionaryLookupStrategy
 
 # Far quicker than the tokenizer. Where there are no spaces, each letter stands for a word.
 _MARKS = "\u0300-\u036f\u0591-\u05c7\u064b-\u065f\u0900-\u0963\u0970-\u0dff"
@@ -49,11 +49,13 @@ def lemma(word: str, dictionary: str | None) -> str:
     """It is `bare` too."""
     if not dictionary or len(word) > _LONGEST_WORD or not (plain := unmarked(word)):
         return bare(word)
-    return bare(_lemmatizer().lemmatize(plain, dictionary))
+    return bare(_lookup().get_lemma(plain, dictionary) or plain)
 
 
 @cache
-def _lemmatizer() -> "Lemmatizer":
-    from simplemma import Lemmatizer
+def _lookup() -> "DictionaryLookupStrategy":
+    """The packed dictionaries load three times as fast, and take a fraction of the memory."""
+    from simplemma.strategies import DictionaryLookupStrategy
+    from simplemma.strategies.dictionaries import StreamDictionaryFactory
 
-    return Lemmatizer(cache_max_size=0)
+    return DictionaryLookupStrategy(StreamDictionaryFactory())

@@ -2,7 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from functools import cached_property, lru_cache
 from itertools import islice
 
 from diglot.audit.reasons import Doubts, Reason, quoted
@@ -60,13 +61,13 @@ class Glossary:
 
     def doubts(self, pairs: Sequence[Pair]) -> Doubts:
         for index, pair in enumerate(pairs):
-            uses: dict[tuple[Term, ...], list[range]] = defaultdict(list)
-            for first, stop, terms in self._sources.uses(WORD.findall(pair.source)):
-                uses[tuple(terms)].append(range(first, stop))
+            uses: dict[tuple[Term, ...], list[range]] = {}
+            for place, terms in self._sources.uses(WORD.findall(pair.source)):
+                uses.setdefault(terms, []).append(place)
             if (uses or self._banned) and pair.target.strip():
-                self._is_met, target = True, Target(pair.target)
+                self._is_met, source, target = True, _Source(pair), self._targets.read(pair.target)
                 for own, places in uses.items():
-                    if reason := self._judged(pair, target, own, places):
+                    if reason := self._judged(source, target, own, places):
                         yield index, reason
                 for word in self._banned:
                     if reason := self._forbidden(word, target, ()):
@@ -81,40 +82,28 @@ class Glossary:
             )
 
     def _judged(
-        self, pair: Pair, target: Target, terms: Sequence[Term], places: list[range]
+        self, source: "_Source", target: Target, terms: tuple[Term, ...], places: list[range]
     ) -> Reason | None:
-        forbidden = [term.target for term in terms if term.is_forbidden]
-        allowed = [term for term in terms if term.target not in forbidden]
-        names = [term.target for term in allowed]
+        allowed, names, forbidden = _choices(terms)
         for word in forbidden:
-            if (reason := self._forbidden(word, target, names)) and any(
-                _in_prose(pair, places, terms)
-            ):
+            if (reason := self._forbidden(word, target, names)) and source.spans(places, terms[0]):
                 return reason
-        found = 0
-        for term in allowed:
-            if (found := found + self._count(term, pair, target, len(places))) >= len(places):
+        found, wanted = 0, len(places)
+        for term, is_strict in allowed:
+            if is_strict and term.source in source.text:
+                found += count_exactly(term.target, target)
+            else:
+                found += self._targets.count(term.target, target, at_most=wanted)
+            if found >= wanted:
                 return None
-        if not allowed or found >= len(spans := tuple(_in_prose(pair, places, terms))):
+        if not allowed or found >= len(spans := source.spans(places, terms[0])):
             return None
-        said = quoted([pair.source[slice(*spans[0])]])
+        said = quoted([source.text[slice(*spans[0])]])
         if found:  # a shorter target may well say "it" the second time
-            risk = _FEWER if len(target.words) > len(WORD.findall(pair.source)) else _LEFT_OUT
+            risk = _FEWER if len(target.words) > len(source.words) else _LEFT_OUT
             return Reason("glossary", f"{said} should be {quoted(names)} each time", risk, spans)
-        is_kept = all(term.source == term.target for term in allowed)
-        return Reason(
-            "glossary",
-            f"{said} should {'stay' if is_kept else 'be'} {quoted(names)}",
-            _LACKING,
-            spans,
-        )
-
-    def _count(self, term: Term, pair: Pair, target: Target, at_most: int) -> int:
-        is_name = term.source == term.target and not term.source.islower() and " " in term.source
-        is_strict = (term.is_exact or term.is_kept or is_name) and term.source in pair.source
-        if is_strict and (term.source == term.target or term.target.isupper()):
-            return count_exactly(term.target, target)
-        return self._targets.count(term.target, target, at_most=at_most)
+        verb = "stay" if names == [terms[0].source] else "be"
+        return Reason("glossary", f"{said} should {verb} {quoted(names)}", _LACKING, spans)
 
     def _forbidden(self, word: str, target: Target, allowed: Sequence[str]) -> Reason | None:
         """It may be a part of a translation that is allowed."""
@@ -127,7 +116,13 @@ class Glossary:
         if not (places := [place for place in places if not good.issuperset(place)]):
             return None
         message = f"{quoted([word])} is forbidden" + f"; use {quoted(allowed)}" * bool(allowed)
-        return Reason("glossary", message, _FORBIDDEN, (), tuple(_spans(target.text, places)))
+        return Reason(
+            "glossary",
+            message,
+            _FORBIDDEN,
+            (),
+            tuple(_spans([*WORD.finditer(target.text)], places)),
+        )
 
 
 def _with_cases(terms: list[Term]) -> list[Term]:
@@ -138,17 +133,41 @@ def _with_cases(terms: list[Term]) -> list[Term]:
     return [t._replace(is_exact=True) if up else t for t, up in zip(terms, is_upper, strict=True)]
 
 
-def _spans(text: str, places: list[range]) -> list[Span]:
-    words = list(WORD.finditer(text))
+@lru_cache(maxsize=1 << 15)
+def _choices(terms: tuple[Term, ...]) -> tuple[list[tuple[Term, bool]], list[str], list[str]]:
+    """The allowed entries, each with whether its spelling counts; their targets; the forbidden."""
+
+    def is_strict(term: Term) -> bool:
+        if term.source != term.target:
+            return term.is_exact and term.target.isupper()
+        return term.is_exact or term.is_kept or (" " in term.source and not term.source.islower())
+
+    forbidden = [term.target for term in terms if term.is_forbidden]
+    allowed = [term for term in terms if term.target not in forbidden]
+    return [(t, is_strict(t)) for t in allowed], [term.target for term in allowed], forbidden
+
+
+def _spans(words: list[re.Match[str]], places: list[range]) -> list[Span]:
     return [(words[place[0]].start(), words[place[-1]].end()) for place in places]
 
 
-def _in_prose(pair: Pair, places: list[range], terms: Sequence[Term]) -> Iterator[Span]:
-    """Not in a placeholder, a tag or an option, nor across the end of a clause."""
-    text = pair.source
-    parts = parse_message(text, (), pair.syntax).parts
-    for start, end in _spans(text, places):
-        is_marked_up = any(part.start < end and start < part.end for part in parts)
-        is_broken = _BREAK.search(text, start, end) and not _BREAK.search(terms[0].source)
-        if not (is_marked_up or is_broken or text.endswith("--", 0, start)):
-            yield start, end
+class _Source:
+    """Only one that seems to go against a term is parsed."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.text, self._syntax = pair.source, pair.syntax
+
+    @cached_property
+    def words(self) -> list[re.Match[str]]:
+        return list(WORD.finditer(self.text))
+
+    def spans(self, places: list[range], term: Term) -> tuple[Span, ...]:
+        """Of those not in a placeholder, a tag or an option, nor across the end of a clause."""
+        text, parts = self.text, parse_message(self.text, (), self._syntax).parts
+        return tuple(
+            (start, end)
+            for start, end in _spans(self.words, places)
+            if not (parts and any(part.start < end and start < part.end for part in parts))
+            and not (_BREAK.search(text, start, end) and not _BREAK.search(term.source))
+            and not text.endswith("--", 0, start)
+        )

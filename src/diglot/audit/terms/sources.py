@@ -12,9 +12,10 @@ _SHORTEST_STEM = 4
 _LONGEST_ENDING = 3
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class _Node:
-    terms: list[Term] = field(default_factory=list)
+    terms: tuple[Term, ...] = ()
+    has_exact: bool = False
     next: dict[str, "_Node"] = field(default_factory=dict)
 
 
@@ -25,29 +26,42 @@ class SourceTerms:
         is_english = is_undetermined(language) and all(term.source.isascii() for term in terms)
         self._dictionary = "en" if is_english else dictionary_for(language)
         self._keys = lru_cache(maxsize=1 << 17)(self._keys_of)
+        self._starts = lru_cache(maxsize=1 << 17)(lambda word: self._after([self._root], word))
         self._root = _Node()
         for term in terms:
             node = self._root
             for word in WORD.findall(term.source):
                 node = node.next.setdefault(self._key(word), _Node())
-            node.terms.append(term)
+            node.terms += (term,)
+            node.has_exact |= term.is_exact
 
-    def uses(self, words: list[str]) -> Iterator[tuple[int, int, list[Term]]]:
-        """The first word of each, the one after its last, and its entries. The longest counts."""
-        keys, covered, root = list(map(self._keys, words)), 0, self._root.next
-        for first, own in enumerate(keys):
-            if first < covered or not (nodes := [root[key] for key in own if key in root]):
+    def uses(self, words: list[str]) -> Iterator[tuple[range, tuple[Term, ...]]]:
+        """The words of each, and its entries. The longest counts."""
+        covered, count = 0, len(words)
+        for first, nodes in enumerate(map(self._starts, words)):
+            if not nodes or first < covered:
                 continue
-            stop, found = first + 1, None
-            while nodes:
-                terms = [term for node in nodes for term in node.terms]
-                if terms := [t for t in terms if not t.is_exact or _is_spelt(t, words[first:stop])]:
+            stop, found, reached = first + 1, None, nodes
+            while reached:
+                terms = reached[0].terms
+                if len(reached) > 1 or reached[0].has_exact:
+                    every = (term for node in reached for term in node.terms)
+                    terms = tuple(
+                        t
+                        for t in every
+                        if not t.is_exact or _is_spelt(t.source, *words[first:stop])
+                    )
+                if terms:
                     covered, found = stop, terms
-                following = keys[stop] if stop < len(keys) else ()
-                nodes = [node.next[key] for node in nodes for key in following if key in node.next]
+                if stop == count or not (reached[0].next or reached[1:]):
+                    break
+                reached = self._after(reached, words[stop])
                 stop += 1
             if found:
-                yield first, covered, found
+                yield range(first, covered), found
+
+    def _after(self, nodes: list[_Node], word: str) -> list[_Node]:
+        return [n.next[key] for n in nodes if n.next for key in self._keys(word) if key in n.next]
 
     def _key(self, word: str) -> str:
         if self._dictionary == "en":  # "set" is no use of "setting"
@@ -75,5 +89,6 @@ class SourceTerms:
         return tuple(plain[:size] for size in sizes) or (plain,)
 
 
-def _is_spelt(term: Term, words: list[str]) -> bool:
-    return all(map(str.startswith, map(unmarked, words), WORD.findall(unmarked(term.source))))
+@lru_cache(maxsize=1 << 14)
+def _is_spelt(term: str, *words: str) -> bool:
+    return all(map(str.startswith, map(unmarked, words), WORD.findall(unmarked(term))))

@@ -1,8 +1,8 @@
 """Finding a term's translation in a target: inflected, inside a compound, or parted."""
 
 import re
-from collections import Counter
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import repeat
 
 from diglot.text.languages import primary_language
 from diglot.text.lemmas import WORD, bare, dictionary_for, lemma, unmarked
@@ -20,10 +20,14 @@ _PARTING = "de", "nl", None
 
 
 class Target:
-    def __init__(self, text: str) -> None:
-        self.text, self.words = text, WORD.findall(text)
+    def __init__(self, text: str, dictionary: str | None) -> None:
+        self.text, self.words, self._dictionary = text, WORD.findall(text), dictionary
         self.bare = list(map(bare, self.words))
-        self.joined = " ".join(self.bare)
+        self.joined = f" {' '.join(self.bare)}"
+
+    @cached_property
+    def lemmas(self) -> list[str]:
+        return list(map(lemma, self.words, repeat(self._dictionary)))
 
 
 class TargetTerms:
@@ -31,17 +35,22 @@ class TargetTerms:
         self._dictionary = dictionary_for(language)
         self._parts_verbs = (language and primary_language(language)) in _PARTING
 
+    def read(self, text: str) -> Target:
+        return Target(text, self._dictionary)
+
     def count(self, term: str, target: Target, *, at_most: int = 1) -> int:
         """How often all its words are there, in any order."""
-        if UNSPACED.search(term):
-            return "".join(target.bare).count(_letters(term))
-        words = _words(term)
-        return min((self._count(word, target, at_most) for word in words), default=at_most)
+        if not (words := _words_and_roots(term)):
+            return "".join(target.bare).count("".join(map(bare, WORD.findall(term))))
+        for word, root in words:
+            if target.joined.count(f" {root}") < at_most:
+                at_most = min(at_most, self._count(word, root, target, at_most))
+        return at_most
 
     def places(self, term: str, target: Target) -> list[range]:
         """Only of whole words in a row, as befits a term that is forbidden."""
         wanted = [lemma(word, self._dictionary) for word in WORD.findall(term)]
-        lemmas = [lemma(word, self._dictionary) for word in target.words]
+        lemmas = target.lemmas
         plain = list(map(bare, WORD.findall(term)))
 
         def fits(at: int, position: int) -> bool:
@@ -60,14 +69,14 @@ class TargetTerms:
             if all(fits(at, n) for n in range(len(wanted)))
         ]
 
-    def _count(self, word: str, target: Target, at_most: int) -> int:
+    def _count(self, word: str, root: str, target: Target, at_most: int) -> int:
         """The dictionary is slow to load, so it is asked last."""
-        found = _rooted(_root(plain := bare(word)), target)
+        found = _rooted(root, target)
         if found < at_most and self._parts_verbs:
-            found += max((_parted(plain, at, target) for at in _particle_ends(plain)), default=0)
+            for particle, stem in _partings(word):
+                found += _parted(particle, stem, target) if stem in target.joined else 0
         if found < at_most and self._dictionary:
-            lemmas = Counter(lemma(one, self._dictionary) for one in target.words)
-            found = max(found, lemmas[lemma(word, self._dictionary)])
+            found = max(found, target.lemmas.count(lemma(word, self._dictionary)))
         return found
 
 
@@ -85,15 +94,11 @@ def _exact(term: str) -> re.Pattern[str]:
 
 
 @lru_cache(maxsize=1 << 16)
-def _words(term: str) -> list[str]:
-    return list(WORD.findall(term))
+def _words_and_roots(term: str) -> list[tuple[str, str]]:
+    """None in a script without spaces, where the letters must be in a row."""
+    return [] if UNSPACED.search(term) else [(one, _root(bare(one))) for one in WORD.findall(term)]
 
 
-def _letters(term: str) -> str:
-    return "".join(map(bare, _words(term)))
-
-
-@lru_cache(maxsize=1 << 16)
 def _root(word: str) -> str:
     if len(word) == _SHORTEST_ROOT and word[-1] in "aeoаеоья":
         return word[:-1]
@@ -108,13 +113,14 @@ def _rooted(root: str, target: Target) -> int:
 
 
 @lru_cache(maxsize=1 << 16)
-def _particle_ends(verb: str) -> list[int]:
+def _partings(word: str) -> list[tuple[str, str]]:
+    """A verb's particle, and the root of the rest."""
+    verb = bare(word)
     sizes = range(2, len(verb) - _SHORTEST_ROOT) if verb.endswith("n") else ()
-    return [size for size in sizes if _PARTICLE.fullmatch(verb, 0, size)]
+    return [(verb[:n], _root(verb[n:])) for n in sizes if _PARTICLE.fullmatch(verb, 0, n)]
 
 
-def _parted(verb: str, at: int, target: Target) -> int:
+def _parted(particle: str, root: str, target: Target) -> int:
     """As in "angemeldet", "anzumelden" and "melden Sie sich an"."""
-    particle, root = verb[:at], _root(verb[at:])
     joined = sum(_rooted(particle + infix + root, target) for infix in ("ge", "zu"))
     return joined + (_rooted(root, target) if particle in target.bare else 0)
