@@ -77,3 +77,13 @@ def test_the_shared_cases(shared_cases, language):
     pairs, terms = (read_corpus(folder / f"{language}{end}.tsv") for end in ("-pairs", ""))
     for one in diglot.audit(pairs, glossary=terms, rules_only=True).findings:
         assert one.flagged == (one.pair.unit != "ok"), one
+
+
+def test_a_second_process_finds_the_same(monkeypatch):
+    pairs = [("All entries", "Alle Posten"), ("An entry", "Ein Eintrag")] * 3
+    options = {"glossary": [("entry", "Eintrag")], "rules_only": True}
+    alone = diglot.audit(pairs, threads=1, **options)
+    monkeypatch.setattr("diglot.audit.terms.glossary._WORTH_A_PROCESS", 1)
+    monkeypatch.setattr("diglot.audit.terms.check._Check", None)  # so it cannot be done here
+    assert diglot.audit(pairs, threads=2, **options).findings == alone.findings
+    assert len(alone.flagged) == 3

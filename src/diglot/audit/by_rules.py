@@ -1,9 +1,10 @@
 """The checks that need no model, and an audit by those alone. Nothing here loads Numba."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 
 from diglot.audit.findings import Finding
@@ -22,10 +23,18 @@ _MAY_BE_MISDECODED = re.compile(f"[Â-í\ufffd](?:{_FOLLOWER}|(?<=\ufffd))")
 _AS_BYTES = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n in range(0x80, 0xA0)}
 
 
-def doubts_by_rules(pairs: Sequence[Pair], glossary: Glossary | None) -> Doubts:
-    return chain(
-        _text_doubts(pairs), rule_doubts(pairs), glossary.doubts(pairs) if glossary else ()
-    )
+@contextmanager
+def doubts_by_rules(
+    pairs: Sequence[Pair], glossary: Glossary | None, options: Options
+) -> Iterator[Doubts]:
+    """The glossary's may be found by another process, so ask for them as late as can be."""
+    is_free = options.memory is None and (options.threads or os.cpu_count() or 1) > 1
+    doubts = chain(_text_doubts(pairs), rule_doubts(pairs))
+    if not glossary:
+        yield doubts
+        return
+    with glossary.doubts(pairs, has_spare_core=is_free) as term_doubts:
+        yield chain(doubts, term_doubts)
 
 
 def findings_by_rules(pairs: Iterable[Pair], options: Options) -> Iterator[list[Finding]]:
@@ -35,8 +44,9 @@ def findings_by_rules(pairs: Iterable[Pair], options: Options) -> Iterator[list[
         languages = Languages(part[0].source_lang, part[0].target_lang)
         glossary = glossary or options.terms(languages, part)
         found: dict[int, list[Reason]] = defaultdict(list)
-        for index, reason in doubts_by_rules(part, glossary):
-            found[index].append(reason)
+        with doubts_by_rules(part, glossary, options) as doubts:
+            for index, reason in doubts:
+                found[index].append(reason)
         findings = [Finding(pair, 0.0, False, ()) for pair in part]
         for index, reasons in found.items():
             reasons.sort(key=lambda reason: -reason.risk)

@@ -10,7 +10,6 @@ import numpy as np
 
 from diglot.align.bitext import Bitext
 from diglot.audit.background import Background
-from diglot.audit.by_rules import doubts_by_rules
 from diglot.audit.consistency import Consistency
 from diglot.audit.features import pair_features
 from diglot.audit.findings import Finding
@@ -18,9 +17,8 @@ from diglot.audit.fluency import fluency_of
 from diglot.audit.habits import habit_doubts
 from diglot.audit.meaning import meaning_doubts, meaning_risks, verdict_chances
 from diglot.audit.quality import quality_doubts, quality_scores
-from diglot.audit.reasons import Reason
+from diglot.audit.reasons import Doubts, Reason
 from diglot.audit.sides import sides_of
-from diglot.audit.terms.glossary import Glossary
 from diglot.audit.wording import (
     copied_tokens,
     garbled_doubts,
@@ -45,7 +43,6 @@ class Knowledge:
     language: Ngrams | None  # of the target side, if a model was given
     copies: Int64s  # how often each pair of the corpus was in the model's training text
     consistency: Consistency
-    glossary: Glossary | None
     quality: "QualityModel | None"
     languages: Languages
 
@@ -54,7 +51,12 @@ class CheckedPart:
     """Some pairs with their `risks`. `numbers` are their places in the corpus."""
 
     def __init__(
-        self, pairs: Sequence[Pair], numbers: Int64s, bitext: Bitext, known: Knowledge
+        self,
+        pairs: Sequence[Pair],
+        numbers: Int64s,
+        bitext: Bitext,
+        known: Knowledge,
+        by_rules: Doubts,
     ) -> None:
         threads, background = bitext.place.threads, known.background
         self._pairs, self._background, self._place = pairs, background, bitext.place
@@ -67,12 +69,12 @@ class CheckedPart:
         copied, right = copied_tokens(source, target), 1 - self._doubts
         for index, reason in chain(
             skipped_doubts(source, target),
-            doubts_by_rules(pairs, known.glossary),
             untranslated_doubts(background, target, copied),
             garbled_doubts(self.sides, fluency, copied, threads),
             known.consistency.doubts(pairs, numbers),
             habit_doubts(background, source, target),
             quality_doubts(self._scores),
+            by_rules,
         ):
             self._reasons[index].append(reason)
             right[index] *= 1 - reason.risk

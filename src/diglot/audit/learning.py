@@ -12,6 +12,7 @@ from diglot.align.encoder.similarity import Guidance
 from diglot.align.model import Training
 from diglot.align.words import Forms
 from diglot.audit.background import Background
+from diglot.audit.by_rules import doubts_by_rules
 from diglot.audit.checks import CheckedPart, Knowledge
 from diglot.audit.consistency import Consistency
 from diglot.audit.findings import Finding
@@ -84,9 +85,7 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
         else:
             copies = own_copies(bitext) * (shares == 1)
         language, consistency = model._ngrams if model else None, Consistency(bitext)
-        known = Knowledge(
-            Background(alignment), language, copies, consistency, terms, quality, languages
-        )
+        known = Knowledge(Background(alignment), language, copies, consistency, quality, languages)
 
         remaining, threshold = bitext.pairs(), options.fixed_threshold
         with progress(f"Checking {languages.target or ''}", audited) as advance:
@@ -96,12 +95,13 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
                 own = [*islice(remaining, len(part)), *known_good]
                 numbers = np.concatenate([np.arange(one.start, one.stop) for one in ranges])
                 selected = bitext.select(*ranges) if len(parts) > 1 else bitext
-                checked = CheckedPart(own, numbers, selected, known)
+                with doubts_by_rules(own, terms, options) as by_rules:
+                    checked = CheckedPart(own, numbers, selected, known, by_rules)
                 if rate and known_good:
                     threshold = _conformal_threshold(checked.risks[len(part) :], rate)
                 yield FoundInPart(checked.findings(len(part), threshold), checked.sides, threshold)
                 known_good = []
-                del own, selected, checked
+                del own, selected, checked, by_rules
                 advance(len(part))
         if terms:
             terms.warn_if_unused()

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from decimal import Decimal
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from diglot.text.languages import locale_of
@@ -47,14 +47,10 @@ SCALED = re.compile(rf"\d\s?(?:[{''.join(_MYRIADS)}]|{'|'.join(_ENGLISH_SCALES)}
 
 class Number(NamedTuple):
     text: str
+    key: str  # equal for 1,500.5 and 1 500,5
     span: Span
     before: str
     after: str
-
-    @property
-    def key(self) -> str:
-        """Equal for 1,500.5 and 1 500,5."""
-        return ".".join(digit_runs(_THOUSANDS.sub("", self.text)))
 
     @property
     def unit(self) -> tuple[str, str] | None:
@@ -78,13 +74,24 @@ def digit_runs(text: str) -> list[str]:
 
 
 def _in_ascii(digits: str) -> str:
-    return "".join(str(unicodedata.decimal(digit)) for digit in digits)
+    return digits if digits.isascii() else "".join(map(str, map(unicodedata.decimal, digits)))
+
+
+@lru_cache(maxsize=1 << 12)
+def _key(number: str) -> str:
+    return ".".join(digit_runs(_THOUSANDS.sub("", number)))
 
 
 def numbers_in(message: Message) -> list[Number]:
     text = message.text
     return [
-        Number(found[0], (start, end), text[max(start - _NEAR, 0) : start], text[end : end + _NEAR])
+        Number(
+            found[0],
+            _key(found[0]),
+            (start, end),
+            text[max(start - _NEAR, 0) : start],
+            text[end : end + _NEAR],
+        )
         for span in message.prose
         for found in _NUMBER.finditer(text, *span)
         for start, end in [found.span()]

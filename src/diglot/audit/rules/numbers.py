@@ -19,6 +19,7 @@ _SAMPLE = re.compile(r"(?:\be\.g\b|\bexample\b|\bsuch as\b)[^\n)]*\Z", re.IGNORE
 _IMPERIAL = re.compile(r"\d[ -]?(?:inch|mile|feet|foot|ft\b|lbs?\b|pound|oz\b|°F)")
 _METRIC = re.compile(r"\d\s?(?:[mck]?m|[мск]?м|k?g|к?г|°[CС])\b")
 _MINUS = re.compile(r"(?:^|(?<!\d)\s|[(\[=<>\"'“„«])[-−]\Z")
+_HYPHEN = re.compile(r"(?<=[^\W\d])-(?=[^\W\d])")
 _MAY_BE_MINUS = re.compile(
     r"[-−–‑－]|minus|moins|meno|below|negativ|минус|мінус|eksi|マイナス|零下|[负負]|영하|마이너스",
     re.IGNORECASE,
@@ -37,7 +38,11 @@ def check_numbers(parsed: ParsedPair) -> Reason | None:
         if reason := _other_magnitude(pair, source, target):
             return reason
         ours, theirs = _unaccounted(ours, source, target), _unaccounted(theirs, target, source)
-    return _other_digits(pair, ours, theirs) or _other_sign_or_unit(pair, ours, theirs)
+    return (
+        _other_digits(pair, ours, theirs)
+        or _other_sign(pair, ours, theirs)
+        or _other_unit(ours, theirs)
+    )
 
 
 def _unaccounted(numbers: list[Number], own: list[Amount], others: list[Amount]) -> list[Number]:
@@ -64,6 +69,8 @@ def _other_magnitude(pair: Pair, source: list[Amount], target: list[Amount]) -> 
 
 
 def _other_digits(pair: Pair, ours: list[Number], theirs: list[Number]) -> Reason | None:
+    if [number.key for number in ours] == [number.key for number in theirs]:
+        return None
     lost, new = unmatched(ours, theirs, lambda number: number.key, counting=True)
     if not (lost or new):
         return None
@@ -97,17 +104,22 @@ def _absent(numbers: list[Number], own: str, other: str) -> list[Number]:
     return [one for one in numbers if not runs.issuperset(digit_runs(_WHOLE.sub("", one.text)))]
 
 
-def _other_sign_or_unit(pair: Pair, ours: list[Number], theirs: list[Number]) -> Reason | None:
+def _other_sign(pair: Pair, ours: list[Number], theirs: list[Number]) -> Reason | None:
     for own, others, text in ((ours, theirs, pair.target), (theirs, ours, pair.source)):
-        if not _MAY_BE_MINUS.search(re.sub(r"(?<=[^\W\d])-(?=[^\W\d])", "", text)):
+        signed = [one for one in own if one.before[-1:] in "-−" and _MINUS.search(one.before)]
+        if signed and not _MAY_BE_MINUS.search(_HYPHEN.sub("", text)):
             keys = {number.key for number in others}
-            signed = [one for one in own if one.key in keys and _MINUS.search(one.before)]
+            found = _literals((one for one in signed if one.key in keys), with_sign=True)
             # A dash before a number in a target may be a bullet, or a range's.
-            if signed and (own is ours or (len(own) == 1 and signed[0].before[:-1].strip())):
-                found = _literals(signed, with_sign=True)
-                return difference_reason(
-                    "numbers", _CHANGED, *((found, []) if own is ours else ([], found))
-                )
+            if found and (own is ours or (len(own) == 1 and signed[0].before[:-1].strip())):
+                sides = (found, []) if own is ours else ([], found)
+                return difference_reason("numbers", _CHANGED, *sides)
+    return None
+
+
+def _other_unit(ours: list[Number], theirs: list[Number]) -> Reason | None:
+    if not any(number.unit for number in ours):
+        return None
     lost, new = unmatched(ours, theirs, lambda number: (number.key, number.unit), counting=False)
     rivals = {(one.key, unit[0]): one for one in new if (unit := one.unit)}
     for number in lost:
