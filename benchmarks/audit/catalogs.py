@@ -28,8 +28,8 @@ from benchmarks.harness import (
     unpacked,
 )
 
-DEV = ["it", "uk", "nl", "tr", "zh_TW", "fi", "hu", "sl"]
-TEST = ["de", "fr", "es", "ru", "pl", "cs", "ja", "zh_CN", "ko", "ar"]
+DEV = "it uk nl tr zh_TW fi hu sl de fr es ru pl cs ja zh_CN ko ar".split()
+TEST = "pt_BR sv da ro bg el vi id sr ca".split()
 WORK = OUTPUT / "catalog-work"
 MARK = re.compile(r"%(?:\(\w+\))?[-+#'0-9$.*]*(?:[hljzt]*[A-Za-z%]|<\w+>)|\{\w*\}")
 

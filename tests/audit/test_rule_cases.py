@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from diglot import Pair
+from diglot import Pair, audit
 from diglot.audit.reasons import combined_risk
 from diglot.audit.rules import rule_doubts
 
@@ -81,6 +81,9 @@ def test_a_fault_is_named(source, target, language, kind, said):
         ("A date (e.g., 12/31/99)", "Ein Datum (z. B. 24.06.25)", "de"),
         ("A 4x6 inch card", "Eine Karte von 10x15 cm", "de"),
         ("The i18n code, by default 1.0", "Der Übersetzungscode, sonst 1", "de"),
+        ("{}th", "{}<sup>e</sup>", "fr"),
+        ("Press '+' or '_'", "Pulse `+' o `_'.", "es"),
+        ("Mode: (%04a/%10.10A) User: (%5u/%8U)", "Modus: (%04a/%10.10A) Wer: (%5u/%8U)", "de"),
         ("Pages 1-5", "Seiten 1 bis 5", "de"),
         ("At -20 °C", "Bei minus 20 °C", "de"),
         ("Step 1", "- 1. Schritt", "de"),
@@ -124,6 +127,11 @@ def test_fluent_s_references(key, source, target, is_flagged):
 
 def test_python_has_no_flag_for_grouping():
     assert reasons("The '%s' driver", "'%' sürücüsü", syntax=("python",))[0].kind == "placeholders"
+
+
+@pytest.mark.parametrize("text", ["non «\xa0commité\xa0»", "640\xa0×\xa0480"])
+def test_sound_text_is_not_garbled(text):
+    assert not audit([(text, text)], rules_only=True).flagged
 
 
 def test_a_declared_length():

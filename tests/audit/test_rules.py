@@ -24,6 +24,7 @@ def flagged(path):
         (GERMAN, ["%(n)d Datei", "%(n)d Dateien in %(dir)s"], [(0, "placeholders")]),
         (GERMAN, ["%(n)d Datei in %(dir)s", "Dateien in %(dir)s"], [(1, "placeholders")]),
         (JAPANESE, ["%(dir)s に %(n)d 件"], []),
+        (JAPANESE, ["%(n)d 件", "%(dir)s に %(n)d 件"], [(1, "placeholders"), (2, "header")]),
         (
             RUSSIAN,
             ["файл %(dir)s", "%(n)d ф %(dir)s", "%(m)d ф %(dir)s"],

@@ -2,6 +2,7 @@ import pytest
 
 import diglot
 from diglot import InputError, Pair, read_corpus
+from diglot.audit.terms import check, glossary
 
 TBX = """<tbx xml:lang="en" xmlns="urn:iso:std:iso:30042:ed-2"><text><body><conceptEntry id="1">
 <langSec xml:lang="fr"><termSec><term>dossier</term></termSec></langSec>
@@ -83,7 +84,7 @@ def test_a_second_process_finds_the_same(monkeypatch):
     pairs = [("All entries", "Alle Posten"), ("An entry", "Ein Eintrag")] * 3
     options = {"glossary": [("entry", "Eintrag")], "rules_only": True}
     alone = diglot.audit(pairs, threads=1, **options)
-    monkeypatch.setattr("diglot.audit.terms.glossary._WORTH_A_PROCESS", 1)
-    monkeypatch.setattr("diglot.audit.terms.check._Check", None)  # so it cannot be done here
+    monkeypatch.setattr(glossary, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(check, "_Check", None)  # so it cannot be done here
     assert diglot.audit(pairs, threads=2, **options).findings == alone.findings
     assert len(alone.flagged) == 3

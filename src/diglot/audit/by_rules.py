@@ -90,7 +90,7 @@ def _text_doubts(pairs: Sequence[Pair]) -> Doubts:
 
 
 def _is_misread(text: str) -> bool:
-    if text == "×\xa0":  # as in a picture's size
+    if text == "×\xa0" or text[1:] == "\xa0»":  # a picture's size, or the end of a French quote
         return False
     with suppress(UnicodeError):
         return "\ufffd" in text or bool(text.translate(_AS_BYTES).encode("latin-1").decode())

@@ -1,7 +1,8 @@
 """An audit by every check: learn from the pairs, check them part by part, and set the threshold."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
+from contextlib import ExitStack, closing
 from itertools import islice, pairwise
 from typing import NamedTuple
 
@@ -19,7 +20,9 @@ from diglot.audit.findings import Finding
 from diglot.audit.long_pairs import learned_shares, shortened
 from diglot.audit.options import Options
 from diglot.audit.quality import check_quality_model
+from diglot.audit.reasons import Doubts
 from diglot.audit.sides import Side
+from diglot.audit.terms.glossary import Glossary
 from diglot.core.arrays import Float64s, Int64s
 from diglot.core.errors import InputError
 from diglot.core.hashes import occurrences, text_hashes
@@ -57,7 +60,8 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
         raise InputError("a model is given, so there is no training for --prune or --encoder")
     training = Training(prune=options.prune)
     guidance = Guidance(options.encoder, options.encoder_sample)
-    with Workplace(options.threads, options.memory, options.temp_dir, options.scheduler) as place:
+    place = Workplace(options.threads, options.memory, options.temp_dir, options.scheduler)
+    with place, ExitStack() as stack:
         # Trusted pairs go through all that the others go through, or their risks would not compare.
         bitext = read_bitext(
             pairs, place, tokenize=True, rules=word_rules(options), keep_text=True, more=known_good
@@ -74,6 +78,10 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
         place.require(size, f"auditing {bitext.name}")
         if model:
             _check_fit(bitext, model)
+        prepared = stack.enter_context(
+            closing(_prepared(bitext, parts, known_good, terms, options))
+        )
+        early = list(islice(prepared, bool(terms)))  # its terms are checked during the training
         # An encoder's similarities are those of the whole pairs.
         shares = np.ones(len(bitext)) if options.encoder else learned_shares(bitext)
         with quietly():
@@ -87,24 +95,37 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
         language, consistency = model._ngrams if model else None, Consistency(bitext)
         known = Knowledge(Background(alignment), language, copies, consistency, quality, languages)
 
-        remaining, threshold = bitext.pairs(), options.fixed_threshold
+        threshold = options.fixed_threshold
         with progress(f"Checking {languages.target or ''}", audited) as advance:
             for part in parts:
-                # The trusted pairs go with the first part, since the others need the threshold.
-                ranges = [part, range(audited, len(bitext) if known_good else audited)]
-                own = [*islice(remaining, len(part)), *known_good]
+                own, by_rules = early.pop() if early else next(prepared)
+                ranges = [part, range(audited, audited + len(own) - len(part))]
                 numbers = np.concatenate([np.arange(one.start, one.stop) for one in ranges])
                 selected = bitext.select(*ranges) if len(parts) > 1 else bitext
-                with doubts_by_rules(own, terms, options) as by_rules:
-                    checked = CheckedPart(own, numbers, selected, known, by_rules)
-                if rate and known_good:
+                checked = CheckedPart(own, numbers, selected, known, by_rules)
+                if rate and len(own) > len(part):
                     threshold = _conformal_threshold(checked.risks[len(part) :], rate)
                 yield FoundInPart(checked.findings(len(part), threshold), checked.sides, threshold)
-                known_good = []
                 del own, selected, checked, by_rules
                 advance(len(part))
         if terms:
             terms.warn_if_unused()
+
+
+def _prepared(
+    bitext: Bitext,
+    parts: list[range],
+    trusted: list[Pair],
+    terms: Glossary | None,
+    options: Options,
+) -> Generator[tuple[list[Pair], Doubts], None, None]:
+    """The trusted pairs go with the first part, since the others need the threshold."""
+    remaining = bitext.pairs()
+    for part in parts:
+        own, trusted = [*islice(remaining, len(part)), *trusted], []
+        with doubts_by_rules(own, terms, options) as doubts:
+            yield own, doubts
+        del own, doubts
 
 
 def _known_good(options: Options) -> list[Pair]:

@@ -19,6 +19,7 @@ KINDS = {
     "placeholders": "Placeholders differ",
     "tags": "Tags differ",
     "plural": "Plural forms or branches",
+    "header": "More forms than declared",
     "glossary": "Against the glossary",
     "term": "Unusual term",
     "inconsistent": "Translated in several ways",
@@ -36,7 +37,7 @@ KINDS = {
 # Judged by what this memory usually does. Together they never flag a pair.
 _CUSTOMS = "spaces", "access-key", "punctuation"
 _LEARNED = "wrong", "shifted", "omitted", "added", "untranslated", "garbled", "term", "inconsistent"
-RELATIVE = *_CUSTOMS, *_LEARNED  # these may come and go when other pairs change
+RELATIVE = *_CUSTOMS, *_LEARNED, "header"  # these may come and go when other pairs change
 
 _LONGEST_QUOTE = 60
 _MOST_QUOTES = 5

@@ -23,6 +23,7 @@ class PluralForm(NamedTuple):
     `numbers` are the first ten counts that choose it, by the catalog's formula. `singular` and
     `plural` are the message's two sources. `lacking` lists its forms that have no translation.
     `names` are those of all its forms, in a file that has categories such as "few" for them.
+    It `is_surplus` if its catalog's header declares fewer forms.
     """
 
     position: int
@@ -31,6 +32,7 @@ class PluralForm(NamedTuple):
     plural: str
     lacking: tuple[int, ...] = ()
     names: tuple[str, ...] = ()
+    is_surplus: bool = False
 
     def name_of(self, position: int) -> str:
         """As the file calls that form."""

@@ -68,7 +68,8 @@ def plural_pairs(first: Pair, plural: str, targets: Sequence[str], numbers: Numb
     if len(targets) > MAX_FORMS:
         raise InputError(f"{first.place}: more plural forms than the limit of {MAX_FORMS}")
     texts = [*targets, *[""] * (len(numbers) - len(targets))]
-    numbers += ((),) * (len(texts) - len(numbers))
+    declared = len(numbers)
+    numbers += ((),) * (len(texts) - declared)
     lacking = tuple(
         position
         for position, text in enumerate(texts)
@@ -80,11 +81,15 @@ def plural_pairs(first: Pair, plural: str, targets: Sequence[str], numbers: Numb
             source=first.source if 1 in own else plural,
             target=text,
             state=state_of(text, is_fuzzy=first.state == "fuzzy"),
-            form=PluralForm(position, own, first.source, plural, lacking),
+            form=PluralForm(position, own, first.source, plural, lacking, (), position >= declared),
         )
         for position, (text, own) in enumerate(zip(texts, numbers, strict=True))
     ]
-    return pairs if len(pairs) > 1 else [*pairs, replace(pairs[0], source=plural)]
+    for position, own in enumerate(numbers):
+        if own[:3] == (0, 1, 2) or len(numbers) == 1:
+            pairs.insert(position + 1, replace(pairs[position], source=plural))
+            break
+    return pairs
 
 
 def category_pairs(

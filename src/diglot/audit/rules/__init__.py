@@ -41,4 +41,5 @@ def rule_doubts(pairs: Sequence[Pair]) -> Doubts:
             for rule in RULES:
                 if reason := rule(parsed):
                     yield index, reason
+    yield from plurals.surplus_doubts(pairs)
     yield from custom_doubts(pairs)

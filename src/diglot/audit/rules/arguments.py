@@ -15,6 +15,7 @@ _SELDOM_COUNTED = 100
 # A memory that was made from catalogs has their plurals, but no longer says which they are.
 _SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
 _COUNT_OF_ONE = re.compile(r"%[diu](?: (?!(?:are|were|have|percent|people)\b)[a-z]*[a-rt-z]){2,3}")
+_AFTER_PERCENT = re.compile(r"%[!-$&-~]{0,90}")
 _NESTED_KEY = re.compile(r"\$t\((.+?)(?:_(?:zero|one|two|few|many|other))?[,)]")
 _FLUENT_REFERENCE = re.compile(r"\{\s*+(-?[A-Za-z][\w.-]*+)(?!\(\s*\$)")
 _WORD_IN_BRACES = re.compile(r"\W*\{([^\W\d_]+)\}\W*")
@@ -141,6 +142,9 @@ def _literals(
 def _is_excused(source: Message, target: Message) -> bool:
     """For pairs of which nothing is declared."""
     ours, theirs = source.arguments, target.arguments
+    is_percent = all(one.family in ("printf", "qt") for one in (*ours, *theirs))
+    if is_percent and _AFTER_PERCENT.findall(source.text) == _AFTER_PERCENT.findall(target.text):
+        return True  # whatever they are, they are the same
     known = {one.key for one in ours}
     added = [one for one in theirs if one.key not in known]
     if len(theirs) == len(ours) + 1 and added and _SINGULAR.search(source.text):

@@ -1,10 +1,12 @@
 """The forms of a plural: all are there, and all are translated."""
 
 import re
+from collections.abc import Sequence
 
-from diglot.audit.reasons import Reason
+from diglot.audit.reasons import Doubts, Reason
 from diglot.audit.rules.rule import ParsedPair
 from diglot.corpus.messages import messages_of, repeats_next_pair
+from diglot.corpus.pairs import Pair
 from diglot.text.messages.message import Message
 
 _RISK = 0.8
@@ -40,6 +42,15 @@ def check_form_translated(parsed: ParsedPair) -> Reason | None:
         f"form {form.name_of(form.position)} is still the source, though other forms are translated"
     )
     return Reason("untranslated", message, _RISK, (), ((0, len(pair.target)),))
+
+
+def surplus_doubts(pairs: Sequence[Pair]) -> Doubts:
+    """Once for each file, since most often it is the header that is wrong."""
+    firsts: dict[str | None, int] = {}
+    for index, pair in enumerate(pairs):
+        if pair.form and pair.form.is_surplus and firsts.setdefault(pair.file, index) == index:
+            message = f"remove form {pair.form.position}, or raise nplurals in the file's header"
+            yield index, Reason("header", message, _RISK)
 
 
 def _latin_words(message: Message) -> int:

@@ -1,11 +1,14 @@
 """Tags in the text: the target has the source's, nested, and leading to the same addresses."""
 
+import re
+
 from diglot.audit.reasons import Reason
 from diglot.audit.rules.rule import Literal, ParsedPair, difference_reason, differences, spans_of
 from diglot.text.messages.message import Message, Part
 
 _LOST, _NEW = 0.7, 0.55
 _QUOTING = 0.3  # in plain text, backticks are quotation marks
+_TYPOGRAPHY = re.compile(r"</?(?:sup|sub|bdi|nobr|wbr|ruby|rt)\b")  # a language may need these
 _ADDRESSES = ("href", "src", "action")
 
 
@@ -19,6 +22,8 @@ def check_tags(parsed: ParsedPair) -> Reason | None:
     if lost or new:
         is_quoting = all(literal.text.strip("`") == "" for literal in (*lost, *new))
         risk = _QUOTING if is_quoting and not parsed.pair.syntax else _LOST if lost else _NEW
+        if not lost and all(_TYPOGRAPHY.match(literal.text) for literal in new):
+            risk = _QUOTING
         return difference_reason("tags", risk, lost, new)
     if _is_nested(ours) and not _is_nested(theirs):
         message = "the target's tags are not nested"

@@ -65,7 +65,7 @@ def _pairs(
     pairs = plural_pairs(
         first, first.source, targets, usual_numbers(target_lang, len(targets) or 2)
     )
-    return pairs[: max(len(targets), 1)] if len(targets) == 1 else pairs
+    return pairs[:1] if len(targets) == 1 else pairs  # both sources are the same
 
 
 def _is_plural(message: Element) -> bool:

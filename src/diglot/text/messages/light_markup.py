@@ -23,7 +23,9 @@ _SIGN_OF_MARKDOWN = re.compile(
 ROLE = r"(?<![A-Za-z0-9:]:)[A-Za-z][\w:+-]{0,40}:`"  # after its first colon
 _TITLE_AND_ADDRESS = r"[^`<]*+(?P<close>(?:<(?P<address>[^`<>]++)>)?`"
 _ROLE = re.compile(rf"(?P<open>:{ROLE}){_TITLE_AND_ADDRESS})")
-_REFERENCE = re.compile(rf"(?<![A-Za-z0-9`])(?P<open>`)(?=\S){_TITLE_AND_ADDRESS}__?)")
+_REFERENCE = re.compile(
+    rf"(?<![A-Za-z0-9`])(?P<open>`)(?=\S){_TITLE_AND_ADDRESS}__?)(?!'(?![a-z]))"
+)
 _LITERAL = re.compile(r"(?<!`)(?P<open>``)(?=[^\s`])[^`]++(?<=\S)(?P<close>``)")
 
 
