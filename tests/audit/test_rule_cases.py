@@ -84,6 +84,8 @@ def test_a_fault_is_named(source, target, language, kind, said):
         ("{}th", "{}<sup>e</sup>", "fr"),
         ("Press '+' or '_'", "Pulse `+' o `_'.", "es"),
         ("Mode: (%04a/%10.10A) User: (%5u/%8U)", "Modus: (%04a/%10.10A) Wer: (%5u/%8U)", "de"),
+        ("-20% Contrast", "コントラストを20%下げる", "ja"),
+        ("Up to 16m rows", "1600万行まで", "ja"),
         ("Pages 1-5", "Seiten 1 bis 5", "de"),
         ("At -20 °C", "Bei minus 20 °C", "de"),
         ("Step 1", "- 1. Schritt", "de"),

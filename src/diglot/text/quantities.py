@@ -42,6 +42,7 @@ _MYRIADS = {"百": 2, "千": 3, "万": 4, "萬": 4, "億": 8, "亿": 8, "兆": 1
 _MYRIADS |= {"백": 2, "천": 3, "만": 4, "억": 8, "조": 12}
 _MYRIAD = re.compile(f" ?([{''.join(_MYRIADS)}]+)")
 _ENGLISH_SCALES = {"thousand": 3, "million": 6, "billion": 9, "trillion": 12}
+_SHORT_SCALE = re.compile(r"(?:[kKmM]|bn)\b")
 SCALED = re.compile(rf"\d\s?(?:[{''.join(_MYRIADS)}]|{'|'.join(_ENGLISH_SCALES)})", re.IGNORECASE)
 
 
@@ -124,6 +125,8 @@ def _scale(after: str, language: str | None) -> tuple[int, int]:
     """The power of ten that a text starts with, and how many characters say it."""
     if found := _MYRIAD.match(after):
         return sum(_MYRIADS[sign] for sign in found[1]), found.end()
+    if found := _SHORT_SCALE.match(after):
+        return {"k": 3, "m": 6, "bn": 9}[found[0].lower()], found.end()
     pattern, powers = _scale_words(language)
     found = pattern.match(after)
     return (powers.get(" ".join(found[1].lower().split()), 0), found.end()) if found else (0, 0)

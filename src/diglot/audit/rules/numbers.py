@@ -107,6 +107,7 @@ def _absent(numbers: list[Number], own: str, other: str) -> list[Number]:
 def _other_sign(pair: Pair, ours: list[Number], theirs: list[Number]) -> Reason | None:
     for own, others, text in ((ours, theirs, pair.target), (theirs, ours, pair.source)):
         signed = [one for one in own if one.before[-1:] in "-−" and _MINUS.search(one.before)]
+        signed = [one for one in signed if one.after[:1] != "%"]  # "-20%" is often "20% less"
         if signed and not _MAY_BE_MINUS.search(_HYPHEN.sub("", text)):
             keys = {number.key for number in others}
             found = _literals((one for one in signed if one.key in keys), with_sign=True)

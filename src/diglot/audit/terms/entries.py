@@ -37,7 +37,8 @@ def term_of(row: Pair) -> Term | None:
     is_forbidden, is_kept, is_exact = (
         any(map(pattern.search, said)) for pattern in (_FORBIDDEN, _KEPT, _EXACT)
     )
-    target = target or source * is_kept
+    if is_kept:
+        source, target = source or target, target or source
     if not (source or target):
         return None
     if not (target and (source or is_forbidden)):
