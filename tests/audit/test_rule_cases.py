@@ -86,6 +86,7 @@ def test_a_fault_is_named(source, target, language, kind, said):
         ("Mode: (%04a/%10.10A) User: (%5u/%8U)", "Modus: (%04a/%10.10A) Wer: (%5u/%8U)", "de"),
         ("-20% Contrast", "コントラストを20%下げる", "ja"),
         ("Up to 16m rows", "1600万行まで", "ja"),
+        ("The freedesktop.org service", "Der Acme-Freedesktop.org-Dienst", "de"),
         ("Pages 1-5", "Seiten 1 bis 5", "de"),
         ("At -20 °C", "Bei minus 20 °C", "de"),
         ("Step 1", "- 1. Schritt", "de"),
@@ -134,6 +135,10 @@ def test_python_has_no_flag_for_grouping():
 @pytest.mark.parametrize("text", ["non «\xa0commité\xa0»", "640\xa0×\xa0480"])
 def test_sound_text_is_not_garbled(text):
     assert not audit([(text, text)], rules_only=True).flagged
+
+
+def test_braces_in_the_prose_of_another_syntax():
+    assert not reasons("Type { or }", "Tippe { oder }", syntax=("qt",))
 
 
 def test_a_declared_length():

@@ -88,3 +88,16 @@ def test_a_second_process_finds_the_same(monkeypatch):
     monkeypatch.setattr(check, "_Check", None)  # so it cannot be done here
     assert diglot.audit(pairs, threads=2, **options).findings == alone.findings
     assert len(alone.flagged) == 3
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "en,de,Usage status\naccount,Konto,\naccount,Account,forbidden",
+        "en,de,Forbidden terms\naccount,Konto,Zugang; Account",
+        "ID,Term (de-DE),Term (en-US),Part of speech,Forbidden\n1,Konto,account,n,no\n2,Account,account,n,x",
+    ],
+)
+def test_tables_as_terminologists_save_them(file, table):
+    terms = read_corpus(file("terms.csv", table))
+    assert told("An account", "Ein Account", terms) == ["“Account” is forbidden; use “Konto”"]

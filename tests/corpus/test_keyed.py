@@ -85,7 +85,6 @@ def test_any_units_can_be_dropped(tmp_path, name):
     ("name", "empty"),
     [
         ("JSON", "{}"),
-        ("JSON", ""),
         ("YAML", "ru:\n"),
         ("YAML", "ru: {}"),
         ("ANDROID", "<resources/>"),
@@ -200,6 +199,10 @@ def test_the_source_is_never_an_output(tmp_path):
         ("JSON", '{\n"a": "b",}'),
         ("JSON", '{\n"a": "\\ud800"}'),
         ("YAML", "ru:\n  a: b: c"),
+        ("YAML", "---\nen:\n  a: b"),
+        ("ANDROID", "\nx<resources/>"),
+        ("QT", "\n<<<<<<< HEAD\n<!DOCTYPE TS>"),
+        ("PROPERTIES", "a=b\n<<<<<<< HEAD\n"),
         ("FLUENT", "a = b\nc d"),
         ("STRINGS", '"a" = "b";\n"c" = "d"e";'),
         ("ANDROID", "<resources>\n<string>&</string></resources>"),
@@ -208,7 +211,7 @@ def test_the_source_is_never_an_output(tmp_path):
 def test_a_broken_file_names_its_line(tmp_path, name, text):
     (path := make(tmp_path, PROJECTS[name])).write_text(text)
     with pytest.raises(InputError, match=f"{path.name}, line 2"):
-        list(read_corpus(path))
+        list(read_corpus(tmp_path))
 
 
 @each_project
@@ -236,3 +239,60 @@ def test_only_one_side_is_a_plural(tmp_path):
     rewritten(path, [replace(pair, target=str(n)) for n, pair in enumerate(everything(path))])
     forms = {"one": "0", "few": "1", "many": "2", "other": "3"}
     assert yaml.safe_load(path.read_text()) == {"ru": {"a": forms, "b": "4"}}
+
+
+def flagged_kinds(path):
+    return [one.reasons[0].kind for one in diglot.audit(read_corpus(path), rules_only=True).flagged]
+
+
+def test_a_plural_that_does_not_show_its_count(tmp_path):
+    source = '{"a_one": "Asset", "a_other": "Assets", "t_one": "1", "t_news": "N", "t_other": "O"}'
+    target = '{"a_one": "А", "a_few": "Б {{oops}}", "a_many": "В", "t_other": "Г"}'
+    assert flagged_kinds(make(tmp_path, {"en.json": source, "ru.json": target})) == ["placeholders"]
+
+
+def test_apostrophes_follow_the_platform(tmp_path):
+    arb = {"a_en.arb": '{"a": "Open {name}"}', "a_fr.arb": """{"a": "Ouvrir l'{name}"}"""}
+    assert not flagged_kinds(make(tmp_path, arb))
+    java = make(tmp_path, {"a.properties": "a=Open {0}", "a_fr.properties": "a=Ouvrir l'{0}"})
+    [finding] = diglot.audit(read_corpus(java), rules_only=True).flagged
+    assert "write it twice" in finding.reasons[0].message
+    (path := make(tmp_path, ANDROID)).write_text(
+        '<resources><string name="open">l\'a</string></resources>'
+    )
+    assert flagged_kinds(path) == ["quoting"]
+
+
+@pytest.mark.parametrize(
+    ("used", "defined", "kinds"),
+    [
+        ("%#@x@", "x", []),
+        ("%d", "n", []),
+        ("%#@n@", "x", ["quoting"]),
+        ("a", "n", ["placeholders"]),
+    ],
+)
+def test_each_language_has_its_own_apple_variables(tmp_path, used, defined, kinds):
+    path = make(tmp_path, PROJECTS["STRINGSDICT"])
+    text = next(iter(PROJECTS["STRINGSDICT"].values())).replace("%#@n@", used)
+    (path := path.parent.rename(tmp_path / "de.lproj") / path.name).write_text(
+        text.replace(">n<", f">{defined}<")
+    )
+    assert flagged_kinds(path) == kinds
+
+
+@pytest.mark.parametrize(
+    ("source", "written"),
+    [
+        ("<b>A</b>", "<b>a</b>"),
+        ("&lt;b>A&lt;/b>", "&lt;b&gt;a"),
+        ("<![CDATA[<b>A</b>]]>", "&lt;b&gt;a"),
+    ],
+)
+def test_android_s_tags_are_quoted_as_the_source_s(tmp_path, source, written):
+    file = '<resources><string name="a">{}</string></resources>'
+    path = make(
+        tmp_path, {"values/s.xml": file.format(source), "values-fr/s.xml": file.format("a")}
+    )
+    rewritten(path, [replace(pair, target="<b>a</b>") for pair in everything(path)])
+    assert written in path.read_text()

@@ -28,6 +28,7 @@ KINDS = {
     "links": "Addresses differ",
     "options": "Options differ",
     "line-breaks": "Line breaks differ",
+    "quoting": "Refused by the platform",
     "length": "Over the length limit",
     "spaces": "Edge spaces differ",
     "access-key": "Access key lost",

@@ -34,6 +34,7 @@ class ReadOptions(NamedTuple):
     columns: tuple[int, int] | None = None  # from 1
     untranslated: bool = False
     encoding_advice: str = files.ENCODING_ADVICE
+    columns_advice: str = "choose two with --columns, as in 1,2"
     several_targets: bool = False  # units that differ in their target language are all taken
     source_file: PathLike | None = None  # for a file of keys, if its name is not to tell
 

@@ -44,9 +44,10 @@ class Stretch(NamedTuple):
 
     It holds only for as long as that string is `within`. A "break" is a space that was put in for
     a line-break code, a "subflow" is translatable text inside a code, and a "highlight" is TMX's.
+    A "fault" is in how the file spells the text, and its one attribute is the cause.
     """
 
-    kind: Literal["break", "subflow", "highlight"]
+    kind: Literal["break", "subflow", "highlight", "fault"]
     side: int
     within: str
     start: int
@@ -99,6 +100,12 @@ class Pair:
             return f"pair {self.line}"
         parts = self.file, self.line and f"line {self.line}", self.unit and f"unit {self.unit}"
         return ", ".join(part for part in parts if part)
+
+
+def with_fault(pair: Pair, cause: str) -> Pair:
+    """With what is wrong in its target's quoting, if there is a cause."""
+    fault = Stretch("fault", 1, pair.target, 0, len(pair.target), (("cause", cause),))
+    return replace(pair, _stretches=(*pair._stretches, fault)) if cause else pair
 
 
 def with_target(pair: Pair, target: str) -> Pair:

@@ -23,6 +23,8 @@ from diglot.text.languages import is_undetermined
 
 Pairs: TypeAlias = Iterable[Pair | Sequence[str]]
 
+_HEAD_THEM = "head two with their languages, or with source and target"
+
 
 class Corpus:
     """The pairs of some files, from `read_corpus`. Each iteration streams them from disk again.
@@ -111,7 +113,9 @@ class Corpus:
         """Another file, read as this corpus is, unless `flag` has given it another encoding."""
         own, advice = self._options, f"save the file as UTF-8, or name its {flag}"
         options = ReadOptions(own.languages, encoding or own.encoding, own.on_error)
-        return read_corpus(path)._with(options._replace(encoding_advice=advice))
+        return read_corpus(path)._with(
+            options._replace(encoding_advice=advice, columns_advice=_HEAD_THEM)
+        )
 
     def _matching(self, languages: Languages) -> "Corpus":
         """The same files, read in these languages where none was asked for."""

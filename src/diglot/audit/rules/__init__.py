@@ -20,6 +20,7 @@ RULES: list[Rule] = [
     verbatim.check_options,
     layout.check_line_breaks,
     layout.check_length,
+    layout.check_quoting,
     branches.check_branches,
     plurals.check_forms_present,
     plurals.check_form_translated,

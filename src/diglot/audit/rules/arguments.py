@@ -32,6 +32,18 @@ def check_arguments(parsed: ParsedPair) -> Reason | None:
         not pair.syntax and _is_excused(source, target)
     ):
         return None
+    if "objc" in pair.syntax and pair.unit and "#@" in pair.source + pair.target:
+        # Each language defines its own variables, and any of them may stand for any value.
+        return (
+            None
+            if len({a.key for a in source.arguments}) == len({a.key for a in target.arguments})
+            else reason
+        )
+    if any(
+        part.kind == "escape" and re.match("'.*\\{", target.markup(part)) for part in target.parts
+    ):
+        advice = "; a single apostrophe quotes what follows it, so write it twice"
+        reason = replace(reason, message=reason.message + advice)
     return replace(reason, risk=_DOUBTFUL) if _is_rewording(pair, source, target) else reason
 
 

@@ -1,4 +1,4 @@
-"""What a string's place in a program demands: its line breaks at the edges, and its length."""
+"""What a string's place in a program demands: its quoting, its edge line breaks, its length."""
 
 import re
 
@@ -27,6 +27,14 @@ def check_line_breaks(parsed: ParsedPair) -> Reason | None:
         return None
     message = f"{' and '.join(changes)}, to match the source"
     return Reason("line-breaks", message, _RISK, tuple(spans[0]), tuple(spans[1]))
+
+
+def check_quoting(parsed: ParsedPair) -> Reason | None:
+    """Only a format can tell, so it leaves word on the pair."""
+    for one in parsed.pair._stretches:
+        if one.kind == "fault" and one.within == parsed.pair.target:
+            return Reason("quoting", one.attributes[0][1], _RISK)
+    return None
 
 
 def check_length(parsed: ParsedPair) -> Reason | None:

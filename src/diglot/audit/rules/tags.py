@@ -47,7 +47,7 @@ def _literal(message: Message, tag: Part, key: tuple[str, str]) -> Literal:
 def _addresses(message: Message) -> list[Literal]:
     """One with a placeholder in it is for the rule on placeholders."""
     return [
-        _literal(message, tag, attribute)
+        Literal(attribute, attribute[1], (tag.start, tag.end))
         for tag in _tags(message)
         for attribute in tag.attributes
         if attribute[0] in _ADDRESSES and not tag.arguments

@@ -30,7 +30,8 @@ def check_addresses(parsed: ParsedPair) -> Reason | None:
     if not _MAY_HAVE_ADDRESS.search(f"{pair.source} {pair.target}"):
         return None
     ours, theirs = list(_addresses(parsed.source)), list(_addresses(parsed.target))
-    lost = [one for one in ours if not _is_in(one, theirs)]
+    # A domain may be the second half of a compound.
+    lost = [a for a in ours if not _is_in(a, theirs) and f"-{a.key}" not in pair.target.lower()]
     new = [one for one in theirs if not any(_is_in(other, [one]) for other in ours)]
     if not (lost or new):
         return None

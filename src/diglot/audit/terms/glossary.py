@@ -8,7 +8,7 @@ from itertools import islice
 
 from diglot.audit.reasons import Doubts, quoted
 from diglot.audit.terms.check import Outcome, term_doubts
-from diglot.audit.terms.entries import Term, term_of
+from diglot.audit.terms.entries import Term, terms_of
 from diglot.core.errors import InputError
 from diglot.core.progress import log
 from diglot.core.runtime.aside import aside
@@ -30,7 +30,7 @@ class Glossary:
     def __init__(self, terms: Pairs, languages: Languages) -> None:
         self._name = str(terms) if isinstance(terms, Corpus) else "the glossary"
         rows = listed(terms._matching(languages) if isinstance(terms, Corpus) else terms)
-        self._terms = _with_cases(list(filter(None, map(term_of, rows))))
+        self._terms = _with_cases([term for row in rows for term in terms_of(row)])
         if not self._terms:
             raise NoTermsError("the glossary has no terms")
         source, target = languages

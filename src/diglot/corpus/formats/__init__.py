@@ -3,6 +3,7 @@
 import pkgutil
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, format_suffix
@@ -40,6 +41,8 @@ def format_of(file: CorpusFile) -> Format:
     if named and named.is_keyed and not origin_of_file(file):
         fit, format = best_fit(file)  # JSON lines are often named .json
         return format if fit >= _SURE_FIT and not format.is_keyed else named
+    if _is_android(file.path):  # even if it is too broken to show that
+        return next(format for format in all_formats() if format.name == "android")
     if named and not named.has_codes:
         return named
     fit, format = best_fit(file)  # an XML file's root counts before its suffix
@@ -49,10 +52,16 @@ def format_of(file: CorpusFile) -> Format:
 def is_keyed(path: PathLike) -> bool:
     """Whether it is of a format that holds one language. Only an .xml file is opened to tell."""
     suffix = format_suffix(path)
+    if _is_android(path):
+        return True
     if suffix == ".xml" and not is_pipe(path):
         fit, format = best_fit(CorpusFile(path, ReadOptions(), lambda _notice: None))
         return fit == 1 and format.is_keyed
     return bool((named := with_suffix(suffix)) and named.is_keyed)
+
+
+def _is_android(path: PathLike) -> bool:
+    return Path(path).absolute().match("values-*/*.xml")
 
 
 def best_fit(file: CorpusFile) -> tuple[float, Format]:

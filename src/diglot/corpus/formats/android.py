@@ -13,6 +13,7 @@ from diglot.corpus.keyed.tree import (
     Document,
     Key,
     Node,
+    Writing,
     declared_if,
     plain_key,
     plural_slot,
@@ -66,8 +67,7 @@ def _string(document: XmlDocument, element: Element) -> Node:
                 pieces += " " * has_space, piece.replace("\\", "\\\\") if is_tag else piece
                 has_space = False
                 if piece == "'" and not is_quoted:
-                    where = f"{document.file.name}, line {element.line}"
-                    document.file.say(f"{where}: Android needs a backslash before an apostrophe.")
+                    node.fault = "Android needs a backslash before an apostrophe"
     node.text = unescaped("".join(pieces), document, node.start)
     node.is_fixed = bool(_REFERENCE.fullmatch(element.text))
     return node
@@ -94,14 +94,15 @@ def _keys(document: Document) -> Iterator[Key]:
         yield key._replace(slots=[plural_slot((name,))]) if is_plural else key
 
 
-def _written(text: str, like: str, document: Document) -> str:
-    """Tags are elements, unless the old string had them as text, or they are not nested."""
-    if "&lt;" not in like and "<![CDATA[" not in like and len(pieces := _TAG.split(text)) > 1:
-        markup = "".join(one if at % 2 else _quoted(one) for at, one in enumerate(pieces))
+def _written(text: str, at: Writing) -> str:
+    """Tags are elements if the source has them so, and they are nested. Else they are text."""
+    markup, pieces = _quoted(text), _TAG.split(text)
+    if len(pieces) > 1 and "&lt;" not in at.source and "<![CDATA[" not in at.source:
+        styled = "".join(one if n % 2 else _quoted(one) for n, one in enumerate(pieces))
         with suppress(InputError):
-            list(read_elements([f"<a>{markup}</a>"], "", "a", ()))
-            return with_content(like, encodable(_kept_edges(markup), document))
-    return with_content(like, encodable(_kept_edges(_quoted(text)), document))
+            list(read_elements([f"<a>{styled}</a>"], "", "a", ()))
+            markup = styled
+    return with_content(at.old, encodable(_kept_edges(markup), at.document))
 
 
 def _quoted(text: str) -> str:

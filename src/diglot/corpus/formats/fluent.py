@@ -5,7 +5,7 @@ from textwrap import dedent
 
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.keyed.pairing import keyed_format
-from diglot.corpus.keyed.tree import Dialect, Document, Node, flat_keys
+from diglot.corpus.keyed.tree import Dialect, Document, Node, Writing, flat_keys
 
 _ENTRY = re.compile(
     r"""(?P<comment> (?:\#(?:\ [^\n]*+|\r)?\n)*+ )
@@ -53,7 +53,7 @@ def _pattern(text: str, start: int, inside: int, stop: int) -> Node:
     return Node(start, end, (inside, end), f"{first.lstrip(' ')}\n{dedent(rest)}".strip("\n"))
 
 
-def _written(text: str, _like: str, _document: Document) -> str:
+def _written(text: str, _at: Writing) -> str:
     """Spaces at the edges, and a line's first dot, need a string literal."""
     text = re.sub(r"\A +| +\Z|(?<=\n)\.", r'{"\g<0>"}', text.strip("\n")) or '{""}'
     return f" {text}" if "\n" not in text else re.sub("(?m)^(?=.)", _INDENT, f"\n{text}")

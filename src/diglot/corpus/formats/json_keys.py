@@ -54,13 +54,16 @@ def _keys(document: Document) -> Iterator[Key]:
 
 
 def _plurals(group: Node, place: Place) -> Iterator[Key]:
-    """A key such as "topic_other" is no plural, since it does not show the count."""
+    """A key such as "topic_other" beside "topic_news" is no plural, unless it shows the count."""
     texts = {name: member.text for name, member in group.members.items() if member.text}
+    parts = (name.rpartition("_") for name in texts)
+    lists = {stem for stem, _, ending in parts if ending not in CATEGORIES}
     for name in texts:
         stem, _, ending = name.rpartition("_")
         if ending == "other":
             forms, numbered = {one: (*place, f"{stem}_{one}") for one in CATEGORIES}, None
-            if stem.endswith("_ordinal") or "count" not in texts[name]:
+            is_counted = "count" in texts[name] or (f"{stem}_one" in texts and stem not in lists)
+            if stem.endswith("_ordinal") or not is_counted:
                 continue
         elif ending == "plural" and stem in texts:  # as before i18next 21
             forms = {"one": (*place, stem), "other": (*place, name)}
@@ -91,5 +94,5 @@ def _arb_keys(document: Document) -> Iterator[Key]:
 
 FORMATS = [
     keyed_format("json", (".json",), Dialect(_parse, _keys, json_string)),
-    keyed_format("arb", (".arb",), Dialect(_parse_arb, _arb_keys, json_string, lambda _: ("icu",))),
+    keyed_format("arb", (".arb",), Dialect(_parse_arb, _arb_keys, json_string, lambda _: ("arb",))),
 ]

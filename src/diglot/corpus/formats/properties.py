@@ -5,7 +5,7 @@ import re
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.keyed.escapes import in_code_units, unescaped, with_escapes
 from diglot.corpus.keyed.pairing import keyed_format
-from diglot.corpus.keyed.tree import Dialect, Document, Node, declared_if, flat_keys
+from diglot.corpus.keyed.tree import Dialect, Document, Node, Writing, declared_if, flat_keys
 
 _JOIN = r"\\(?:\r\n?|\n)[ \t\f]*+"
 _LINE = re.compile(
@@ -43,9 +43,9 @@ def _parse(file: CorpusFile) -> Document:
     return document
 
 
-def _written(text: str, _like: str, document: Document) -> str:
+def _written(text: str, at: Writing) -> str:
     text = re.sub("^[ =:]", r"\\\g<0>", with_escapes(text))
-    return re.sub("[^\0-~]", in_code_units, text) if document.is_in_escapes else text
+    return re.sub("[^\0-~]", in_code_units, text) if at.document.is_in_escapes else text
 
 
 _DIALECT = Dialect(_parse, flat_keys, _written, declared_if(r"\{[0-9]+[,}]", "java"))

@@ -1,5 +1,6 @@
 """Qt Linguist's .ts files."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -119,4 +120,9 @@ def _change(text: UnitText, entry: Entry, edit: Edit, _file: CorpusFile) -> None
         text.set_content(translation, content)
 
 
-FORMATS = [Format("qt", (".ts",), _read, xml_editor(_change), fit=root_fit("TS"))]
+def _fit(start: str) -> float:
+    """A broken file should be refused, and not taken for TypeScript."""
+    return 1 if re.search("(?m)^<(?:!DOCTYPE TS|TS version)", start) else root_fit("TS")(start)
+
+
+FORMATS = [Format("qt", (".ts",), _read, xml_editor(_change), fit=_fit)]

@@ -8,7 +8,16 @@ from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.keyed.escapes import in_code_units
 from diglot.corpus.keyed.pairing import keyed_format
-from diglot.corpus.keyed.tree import Dialect, Document, Key, Node, Place, nested_keys, plural_slot
+from diglot.corpus.keyed.tree import (
+    Dialect,
+    Document,
+    Key,
+    Node,
+    Place,
+    Writing,
+    nested_keys,
+    plural_slot,
+)
 from diglot.text.languages import tag_in
 from diglot.text.plural_categories import CATEGORIES
 
@@ -95,7 +104,7 @@ def _plurals(group: Node, place: Place) -> Iterator[Key]:
             yield Key(slot.name, [(*place, name)], [slot])
 
 
-def _written(text: str, _like: str, _document: Document) -> str:
+def _written(text: str, _at: Writing) -> str:
     return _UNPRINTABLE.sub(in_code_units, json_text(text))
 
 

@@ -7,7 +7,7 @@ from typing import IO, NamedTuple
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import NO_STATES
-from diglot.corpus.keyed.tree import Dialect, Document, Key, Node, Place
+from diglot.corpus.keyed.tree import Dialect, Document, Key, Node, Place, Writing
 from diglot.corpus.splicing import Replacement, line_end_in, replaced, unencodable
 from diglot.corpus.units import Edit, Entry
 
@@ -121,7 +121,10 @@ class _Draft:
     def _changes(self, node: Node, wish: _Wish | None) -> Iterator[Replacement]:
         text, wishes = self._target.text, wish.members if wish else {}
         if wish and wish.text is not None and node.text is not None:
-            new = self._dialect.written(wish.text, text[slice(*node.value)], self._target)
+            source = self._source.text[slice(*wish.model.value)]
+            new = self._dialect.written(
+                wish.text, Writing(text[slice(*node.value)], source, self._target)
+            )
             yield *node.value, self._with_line_ends(new)
             return
         kept = {k: m for k, m in node.members.items() if not self._is_gone(m, wishes.get(k))}
@@ -161,7 +164,8 @@ class _Draft:
         model, text = wish.model, self._source.text
         piece = text[model.start : model.end]
         if wish.text is not None:
-            new = self._dialect.written(wish.text, text[slice(*model.value)], self._target)
+            source = text[slice(*model.value)]
+            new = self._dialect.written(wish.text, Writing(source, source, self._target))
             piece = text[model.start : model.value[0]] + new + text[model.value[1] : model.end]
         elif wish.members:
             members = (

@@ -5,7 +5,7 @@ import re
 
 from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.keyed.tree import Document, Node
+from diglot.corpus.keyed.tree import Document, Node, Writing
 
 _SPACE = re.compile(r"[\s,:]*")
 _DECODER = json.JSONDecoder()
@@ -14,8 +14,6 @@ _DECODER = json.JSONDecoder()
 def parse_json(file: CorpusFile) -> Document:
     document = Document(file)
     text = document.text[document.first :]
-    if not text.strip():
-        return document
     try:
         is_object = isinstance(json.loads(text), dict)
     except json.JSONDecodeError as error:
@@ -59,5 +57,5 @@ def _node(document: Document, start: int, at: int, depth: int) -> Node:
     return node
 
 
-def json_string(text: str, _like: str, document: Document) -> str:
-    return json.dumps(text) if document.is_in_escapes else json_text(text)
+def json_string(text: str, at: Writing) -> str:
+    return json.dumps(text) if at.document.is_in_escapes else json_text(text)

@@ -9,10 +9,11 @@ from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Format
 from diglot.corpus.keyed.editing import Paired, Spot, TreeEditor
 from diglot.corpus.keyed.naming import Origin, language_of_path, origin_of
-from diglot.corpus.keyed.tree import Dialect, Document, Key, Place, Slot, plural_slot
-from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.keyed.tree import Dialect, Document, Key, Node, Place, Slot, plural_slot
+from diglot.corpus.pairs import Languages, Pair, with_fault
 from diglot.corpus.plurals import category_pairs, state_of
 from diglot.corpus.units import STALE, Entry, skip_reason
+from diglot.text.languages import primary_language
 from diglot.text.plural_categories import numbers_by_category
 
 _NO_SPAN = range(0)
@@ -48,6 +49,11 @@ def _read(dialect: Dialect, file: CorpusFile) -> Iterator[Entry]:
     if file.options.source_file:  # the user knows better than a name does
         given = zip(file.options.languages, declared, strict=True)
         declared = Languages(*(asked or found for asked, found in given))
+    elif target.language and primary_language(target.language) != primary_language(
+        origin.target_lang or ""
+    ):
+        cause = f"its name says {origin.target_lang}, but it declares {target.language}"
+        raise target.error(target.root.start, cause)
     source_lang, target_lang = file.languages(declared)
     blank = Pair("", "", file.name, source_lang=source_lang, target_lang=target_lang)
     known: set[Place] = set()
@@ -57,7 +63,8 @@ def _read(dialect: Dialect, file: CorpusFile) -> Iterator[Entry]:
             one for slot in key.slots for one in _pairs(slot, key, source, target, blank, dialect)
         ]
         if found:
-            pairs, spots = zip(*found, strict=True)
+            spots = [spot for _, spot in found]
+            pairs = [_checked(pair, target.find(spot.place)) for pair, spot in found]
             known.update(spot.place for spot in spots)
             paired = Paired(source, target, key, spots)
             yield Entry(_NO_SPAN, pairs, list(map(skip_reason, pairs)), declared, paired, key.name)
@@ -102,6 +109,10 @@ def _pairs(
             replace(pair, line=line_of([place, *places.values()])),
             Spot(place, like, is_form=True),
         )
+
+
+def _checked(pair: Pair, node: Node | None) -> Pair:
+    return with_fault(pair, node.fault) if node and node.fault else pair
 
 
 def _forms(document: Document, places: Mapping[str, Place]) -> dict[str, str]:

@@ -15,6 +15,8 @@ from diglot.text.plural_categories import CATEGORIES
 MAX_CHARACTERS = 1 << 26
 MAX_DEPTH = 100
 
+_CONFLICT = re.compile("^<{7} ", re.MULTILINE)
+
 Place: TypeAlias = tuple[str, ...]  # the names that lead from the root to a node
 
 
@@ -31,6 +33,7 @@ class Node:
     is_list: bool = False
     is_fixed: bool = False  # not for translation
     notes: tuple[str, ...] = ()
+    fault: str = ""  # why its platform would refuse it, though its text is clear
 
 
 class Document:
@@ -47,6 +50,8 @@ class Document:
         self.first = int(self.text.startswith("\ufeff"))
         self.root = Node(self.first, self.first, (self.first, self.first))
         self.language: str | None = None
+        if "<<<<<<<" in self.text and (found := _CONFLICT.search(self.text)):
+            raise self.error(found.start(), "a merge conflict is not resolved")
 
     def find(self, place: Place) -> Node | None:
         node = self.root
@@ -123,17 +128,25 @@ class Key(NamedTuple):
     notes: tuple[str, ...] = ()
 
 
+class Writing(NamedTuple):
+    """How a string stood in the file, and how its source does. A new one has the source's twice."""
+
+    old: str
+    source: str
+    document: Document
+
+
 class Dialect(NamedTuple):
     """What a format of keys provides.
 
-    written: a string as the file has it, given how the old one or its source is written.
+    written: a string as the file is to have it.
     syntax: what the format declares of a source's placeholders.
     copied: a piece of the source file, less what only that file can hold.
     """
 
     parse: Callable[[CorpusFile], Document]
     keys: Callable[[Document], Iterator[Key]]
-    written: Callable[[str, str, Document], str]
+    written: Callable[[str, Writing], str]
     syntax: Callable[[str], tuple[str, ...]] = lambda _source: ()
     copied: Callable[[str], str] = lambda piece: piece
 

@@ -6,7 +6,7 @@ from bisect import bisect_left
 from collections.abc import Collection
 
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.keyed.tree import Document, Node
+from diglot.corpus.keyed.tree import Document, Node, Writing
 from diglot.corpus.xml.stream import Element, declare_encoding, read_elements, tag_length, utf8
 from diglot.corpus.xml.writing import escaped
 
@@ -63,8 +63,8 @@ def with_content(element: str, content: str) -> str:
     return f"{tag[0].rstrip()}>{content}</{tag[1]}>"
 
 
-def xml_string(text: str, like: str, document: Document) -> str:
-    return with_content(like, encodable(escaped(text), document))
+def xml_string(text: str, at: Writing) -> str:
+    return with_content(at.old, encodable(escaped(text), at.document))
 
 
 def encodable(markup: str, document: Document) -> str:

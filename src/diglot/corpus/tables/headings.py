@@ -56,8 +56,13 @@ def names_columns(row: Row) -> bool:
 
 def languages_in(headings: Sequence[str]) -> dict[int, str]:
     """The columns that are headed by a language."""
-    tags = (language_named(heading, beside=headings) for heading in headings)
+    tags = (language_named(h, beside=headings) or _language_of_terms(h) for h in headings)
     return {column: tag for column, tag in enumerate(tags) if tag}
+
+
+def _language_of_terms(heading: str) -> str | None:
+    role, tag = _role(heading.lower()) if len(heading) < _LONGEST_HEADING else ("", None)
+    return tag if role == "term" else None
 
 
 def _role(heading: str) -> tuple[str, str | None]:
@@ -77,6 +82,8 @@ def _role(heading: str) -> tuple[str, str | None]:
 def _side_columns(names: list[str]) -> list[dict[int, str | None]]:
     """The columns that are called source, and those called target, with their languages."""
     roles = [_role(heading) if len(heading) < _LONGEST_HEADING else ("", None) for heading in names]
+    if sum(role[0] == "term" and bool(role[1]) for role in roles) > 1:  # each is a language's
+        roles = [("", None) if role[0] == "term" else role for role in roles]
     if {"src", "mt"} <= set(names) and not any(role[0] in _TARGET_NAMES for role in roles):
         roles[names.index("mt")] = "target", None  # as in COMET's tables; it is no Maltese
     if {"term", "translation"} <= set(names):  # a glossary's "source" is where a term is from

@@ -36,7 +36,8 @@ DETAIL_NAMES = {
 }
 # These say how a term is used. Each becomes a note such as "status: forbidden".
 _REMARKS = re.compile(
-    r"(?:term )?status|usage|flags|forbidden|do not translate|dnt|translatable|case.sensitive"
+    r"(?:\w+ )?status|usage|flags|forbidden(?: \w+)?"
+    r"|do not translate|dnt|translatable|case.sensitive"
 )
 _TITLE_ROWS = 5
 
@@ -137,7 +138,7 @@ def find_layout(top: list[Row], file: CorpusFile, name: str = "") -> Layout | No
         return _chosen_layout(top, header, file.options.columns, name)
     if layout := named_layout(header, name, file.options.languages):
         return layout
-    source, target = _unnamed_columns(top, header, name)
+    source, target = _unnamed_columns(top, header, name, file.options.columns_advice)
     return Layout(source, target, title_lines=_title_lines(top, header))
 
 
@@ -204,9 +205,9 @@ def _header_candidate(top: list[Row]) -> Row:
     return headers[0] if headers else full
 
 
-def _unnamed_columns(top: list[Row], first_full: Row, name: str) -> list[int]:
+def _unnamed_columns(top: list[Row], first_full: Row, name: str, advice: str) -> list[int]:
     columns = filled(first_full)
     if len(columns) > 2 and 2 * sum(len(filled(row)) > 2 for row in top) > len(top):
-        cause = f"{len(columns)} columns and no header; choose two with --columns, as in 1,2"
+        cause = f"{len(columns)} columns and no header; {advice}"
         raise InputError.at(name, first_full.line, cause)
     return columns if len(columns) == 2 else [0, 1]

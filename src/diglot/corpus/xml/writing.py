@@ -51,7 +51,9 @@ def segment_markup(pair: Pair, side: int, style: CodeStyle, *, highlights: bool)
     if not codes and not pair._stretches:
         return escaped(text)
     stretches = [one for one in pair._stretches if one.side == side]
-    in_text = [one for one in stretches if one.within == text and one.kind != "subflow"]
+    in_text = [
+        one for one in stretches if one.within == text and one.kind in ("break", "highlight")
+    ]
     singles = {code.offset: code for code in codes if code.kind == "alone"}
     breaks = {one.start for one in in_text if one.kind == "break"} & singles.keys()
     opened, closed = ({c.id for c in codes if c.kind == kind} for kind in ("open", "close"))

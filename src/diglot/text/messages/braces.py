@@ -7,7 +7,7 @@ from diglot.text.messages.message import Argument, Fault, Part
 from diglot.text.messages.scan import Scan
 
 _DOUBLING = ("python-brace", "csharp", "rust", "c++")  # "{{" is a brace in these
-_NEEDING_NAMES = ("csharp", "java", "icu", "fluent")
+_NEEDING_NAMES = ("csharp", "java", "icu", "arb", "fluent")
 
 _FIELD = re.compile(
     r"""\{ (?P<name>(?:\w[\w.\[\]-]{0,80}+)?) (?:![rsa])? (?:,\s?-?[0-9]{1,4})?
@@ -55,7 +55,9 @@ def read_opening_brace(scan: Scan, at: int) -> bool:
             return True
         if found := scan.match(_TYPED_FIELD, at) or scan.match(_FLUENT, at):
             name = choices.name_in(found)
-            if _may_be_name(scan, name):
+            is_word = found[0] == f"{{ {name} }}" and name.isalpha()  # as in "type { or }"
+            is_prose = is_word and syntax.used and "braces" not in syntax.used
+            if _may_be_name(scan, name) and not is_prose:
                 return scan.add_placeholder("braces", name, found.span())
         if found := scan.match(_FLUENT_LITERAL, at):
             return scan.add(Part("escape", *found.span(), "braces"))

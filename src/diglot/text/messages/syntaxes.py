@@ -9,7 +9,7 @@ _PRINTF = (
     "c objc python java-printf javascript php perl ruby go awk lua tcl elisp librep d "
     "gcc-internal gfc-internal"
 )
-_BRACES = "python-brace csharp rust c++ java icu fluent"
+_BRACES = "python-brace csharp rust c++ java icu arb fluent"
 _FAMILIES: dict[str, Family] = {
     **dict.fromkeys(_PRINTF.split(), "printf"),
     **dict.fromkeys(_BRACES.split(), "braces"),

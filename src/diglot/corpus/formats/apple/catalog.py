@@ -8,10 +8,10 @@ from typing import IO, Any, NamedTuple
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile, SeveralLanguagesError
 from diglot.corpus.format import Format
-from diglot.corpus.formats.apple.strings import SYNTAX
+from diglot.corpus.formats.apple.strings import SYNTAX, undefined_variables
 from diglot.corpus.keyed.json_tree import parse_json
 from diglot.corpus.keyed.tree import Document, Node, Place
-from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.pairs import Languages, Pair, with_fault
 from diglot.corpus.plurals import category_pairs, state_of
 from diglot.corpus.splicing import Replacement, line_end_in, replaced
 from diglot.corpus.units import FUZZY, STALE, Edit, Entry, skip_reason
@@ -51,6 +51,9 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
             dict(_units(document.find((*place, _ALL, tag or "")), ())) for tag in tags
         )
         places, pairs = zip(*_pairs(document, first, sources, targets), strict=True)
+        variables = document.find((*place, _ALL, tags.target or "", "substitutions"))
+        defined = variables.members if variables else ()
+        pairs = tuple(with_fault(one, undefined_variables(one.target, defined)) for one in pairs)
         reasons = [
             skip_reason(one)
             or (FUZZY if one.state == "fuzzy" and not file.options.untranslated else None)

@@ -1,11 +1,12 @@
 """Apple's .strings files."""
 
 import re
+from collections.abc import Collection
 
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.keyed.escapes import unescaped, with_escapes
 from diglot.corpus.keyed.pairing import keyed_format
-from diglot.corpus.keyed.tree import Dialect, Document, Node, declared_if, flat_keys
+from diglot.corpus.keyed.tree import Dialect, Document, Node, Writing, declared_if, flat_keys
 
 SYNTAX = declared_if(r"%(?:[0-9]+\$)?(?:#?@|[0-9.]*l{0,2}[diuf])", "objc")
 
@@ -40,7 +41,13 @@ def _parse(file: CorpusFile) -> Document:
     return document
 
 
-def _written(text: str, _like: str, _document: Document) -> str:
+def undefined_variables(text: str, defined: Collection[str]) -> str:
+    """For `Node.fault`."""
+    names = [name for name in re.findall(r"#@(\w+)@", text) if name not in defined]
+    return f"the variable {names[0]} is not defined for this key" if names else ""
+
+
+def _written(text: str, _at: Writing) -> str:
     return '"' + with_escapes(text, '"') + '"'
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.formats.apple.strings import SYNTAX
+from diglot.corpus.formats.apple.strings import SYNTAX, undefined_variables
 from diglot.corpus.keyed.pairing import keyed_format
 from diglot.corpus.keyed.tree import Dialect, Document, Key, Node, Slot, plain_key, plural_slot
 from diglot.corpus.keyed.xml_tree import XmlDocument, xml_string
@@ -35,6 +35,8 @@ def _node(document: XmlDocument, element: Element) -> Node:
             member.start = document.group(key).start
             member.is_fixed |= key.text in _TYPE_KEYS
             document.add(node, key.text, member)
+        if own := node.members.get("NSStringLocalizedFormatKey"):
+            own.fault = undefined_variables(own.text or "", node.members)
     return node
 
 
