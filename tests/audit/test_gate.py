@@ -83,6 +83,9 @@ def test_an_unchanged_string_does_not_start_to_fail(gate):
 
     audited(0.5).save_baseline("base.txt")
     assert not audited(0.5).against("base.txt").new
+    stricter = audited(0).against("base.txt")  # it stands in for a model that has drifted
+    assert len(stricter.flagged) > len(audited(0.5).flagged)
+    assert not stricter.new
     catalog("de", {f"Open file {n}": f"Datei {n} öffnen" for n in range(50)}, "more.po")
     new = audited(0.5).against("base.txt").new
     assert all(finding.pair.file.endswith("more.po") for finding in new)

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from diglot import InputError
-from diglot.core.runtime.shards import cut_shards, map_shards, tally_shards, thread_count
+from diglot.core.runtime.shards import cut_shards, map_shards, tally_shards
+from diglot.core.runtime.threads import thread_count
 
 
 def test_shards_cover_every_item_once():

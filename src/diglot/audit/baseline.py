@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from diglot.audit.findings import Finding, Findings
-from diglot.audit.reasons import RELATIVE, combined_risk, quoted
+from diglot.audit.reasons import RELATIVE, combined_risk, quoted_pair
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, open_output, read_lines
 from diglot.core.printing import printable
@@ -108,7 +108,7 @@ class Baseline:
             hashes = passed[place]
             if finding.flagged or set(kinds).difference(RELATIVE):
                 verdict = "flagged" if finding.flagged else "noted"
-                texts = printable(f"{quoted([pair.source])} → {quoted([pair.target])}")
+                texts = printable(quoted_pair(pair.source, pair.target))
                 entries.append(_Entry(*place, verdict, texts, ",".join(kinds), fingerprint(pair)))
             elif lists_all or kinds:
                 hashes.add(fingerprint(pair)[:_SHORT])

@@ -1,6 +1,5 @@
 """The checks that need no model, and an audit by those alone. Nothing here loads Numba."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,6 +11,7 @@ from diglot.audit.options import Options
 from diglot.audit.reasons import Doubts, Reason, combined_risk, quoted
 from diglot.audit.rules import rule_doubts
 from diglot.audit.terms.glossary import Glossary
+from diglot.core.runtime.threads import thread_count
 from diglot.corpus.pairs import Languages, Pair
 
 PART_PAIRS = 20_000
@@ -28,11 +28,11 @@ def doubts_by_rules(
     pairs: Sequence[Pair], glossary: Glossary | None, options: Options
 ) -> Iterator[Doubts]:
     """The glossary's may be found by another process, so ask for them as late as can be."""
-    is_free = options.memory is None and (options.threads or os.cpu_count() or 1) > 1
     doubts = chain(_text_doubts(pairs), rule_doubts(pairs))
     if not glossary:
         yield doubts
         return
+    is_free = options.memory is None and thread_count(options.threads) > 1
     with glossary.doubts(pairs, has_spare_core=is_free) as term_doubts:
         yield chain(doubts, term_doubts)
 

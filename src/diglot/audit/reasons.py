@@ -71,3 +71,7 @@ def quoted(texts: Iterable[str]) -> str:
         for text in distinct[:_MOST_QUOTES]
     ]
     return ", ".join(shown + ["…"] * (len(distinct) > _MOST_QUOTES))
+
+
+def quoted_pair(source: str, target: str) -> str:
+    return f"{quoted([source])} → {quoted([target])}"

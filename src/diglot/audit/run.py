@@ -1,6 +1,5 @@
 """An audit from start to end: of one language, or of each language of a corpus."""
 
-from collections import Counter
 from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -120,7 +119,7 @@ class _Job:
         whole = replace(
             next((audits[tag] for tag in filled), empty),
             findings=Findings(one.findings for one in audits.values()),
-            skipped=dict(sum((part.skipped for part in split.parts.values()), Counter[str]())),
+            skipped=dict(split.skipped),
             by_language=audits,
             errors=split.errors,
             _name=name,

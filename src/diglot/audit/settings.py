@@ -20,7 +20,7 @@ from diglot.text.languages import normal_tag, tag_in
 _TEXTS = "a list of texts"
 _TYPES: dict[str, tuple[type, ...]] = {
     "a text": (str,),
-    _TEXTS: (list, str),
+    _TEXTS: (list,),
     "true or false": (bool,),
     "a number": (int, float),
     "a whole number": (int,),

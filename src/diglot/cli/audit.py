@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, NamedTuple, TypeVar
 
 import typer
 
-from diglot.cli.audit_summary import new_count, tell_summary
+from diglot.cli.audit_summary import tell_summary
 from diglot.cli.groups import ReadingOptions, Resources
 from diglot.cli.options import CorpusPaths, Encoder, EncoderSample, Prune
 from diglot.cli.paths import READS, READS_CORPUS, WRITES, Arguments, Writes, like_the_corpus
@@ -143,6 +143,7 @@ def audit(
     """Rank pairs by their risk of being wrong, and say why."""
     from diglot.audit.baseline import Baseline
     from diglot.audit.reports import check_report
+    from diglot.audit.reports.view import new_count
     from diglot.audit.run import audit_languages
     from diglot.audit.settings import load_settings
 

@@ -8,12 +8,9 @@ if TYPE_CHECKING:
     from diglot.audit.result import Audit
 
 
-def new_count(result: "Audit") -> int:
-    return sum(result.counts().values()) - len(result._accepted or ())
-
-
 def tell_summary(result: "Audit") -> None:
     from diglot.audit.reasons import KINDS
+    from diglot.audit.reports.view import new_count
     from diglot.corpus.units import NO_TARGET, STALE
 
     for error in result.errors.values():

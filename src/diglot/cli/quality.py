@@ -299,7 +299,7 @@ def _read_texts(
 
 
 def _model_class(threads: int | None) -> "type[QualityModel]":
-    from diglot.core.runtime.shards import thread_count
+    from diglot.core.runtime.threads import thread_count
     from diglot.quality.model import QualityModel
 
     if threads is not None:

@@ -27,11 +27,8 @@ class _Reading:
     """What one pass over a file found, by target language. `pairs` can be gone through again."""
 
     pairs: Collection[Pair] | Corpus
-    firsts: dict[str, Pair] = field(default_factory=dict)
+    tags: set[str] = field(default_factory=set)  # those that have pairs
     skipped: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-
-    def note(self, pair: Pair) -> None:
-        self.firsts.setdefault(language_of(pair), pair)
 
 
 class LanguagePart:
@@ -39,7 +36,7 @@ class LanguagePart:
 
     def __init__(self, tags: Collection[str], readings: list[_Reading]) -> None:
         self._tags = tags
-        self._readings = [one for one in readings if not one.firsts.keys().isdisjoint(tags)]
+        self._readings = [one for one in readings if not one.tags.isdisjoint(tags)]
         counts = (one.skipped[tag] for one in readings for tag in tags if tag in one.skipped)
         self.skipped: Counter[str] = sum(counts, Counter())
 
@@ -48,7 +45,7 @@ class LanguagePart:
 
     def __iter__(self) -> Iterator[Pair]:
         for reading in self._readings:
-            tags = reading.firsts.keys() & self._tags
+            tags = reading.tags.intersection(self._tags)
             yield from (pair for pair in reading.pairs if language_of(pair) in tags)
 
 
@@ -64,9 +61,9 @@ class LanguageParts:
             self._read(pairs._with(pairs._options._replace(several_targets=True)))
         else:
             self._readings.append(reading := _Reading(listed(pairs)))
-            for pair in reading.pairs:
-                reading.note(pair)
+            reading.tags.update(map(language_of, reading.pairs))
         self.parts = self._parts()
+        self.skipped = sum((part.skipped for part in self.parts.values()), Counter[str]())
         if isinstance(pairs, Corpus):
             self._tell(pairs)
 
@@ -102,24 +99,25 @@ class LanguageParts:
     def _scan(self, opened: OpenFile, again: Corpus, only: str | None = None) -> _Reading:
         reading, held, room = _Reading(again), [], self._room
         for pair in opened._replace(entries=_counting(opened, reading.skipped)).pairs():
-            if only and language_of(pair) != only:
+            tag = language_of(pair)
+            if only and tag != only:
                 reading.skipped[only][NO_TARGET] += 1
                 continue
-            reading.note(pair)
+            reading.tags.add(tag)
             if (room := room - _PAIR_BYTES - 2 * len(pair.source) - 2 * len(pair.target)) > 0:
                 held.append(pair)
         if room > 0:
             reading.pairs, self._room = held, room
         reading.skipped[UNDETERMINED][UNREADABLE] += opened.file.unreadable.total()
         # An obsolete or an unreadable unit names no language, but its file does.
-        named = sorted({*reading.firsts, *reading.skipped} - {UNDETERMINED})
-        if named and UNDETERMINED not in reading.firsts:
+        named = sorted({*reading.tags, *reading.skipped} - {UNDETERMINED})
+        if named and UNDETERMINED not in reading.tags:
             reading.skipped[named[0]] += reading.skipped.pop(UNDETERMINED)
         return reading
 
     def _parts(self) -> dict[str, LanguagePart]:
         """Regions of one language, with no other language beside them, are one memory."""
-        filled = {tag for reading in self._readings for tag in reading.firsts}
+        filled = {tag for reading in self._readings for tag in reading.tags}
         tags = filled | {t for one in self._readings for t, own in one.skipped.items() if +own}
         named = sorted(tags - {UNDETERMINED})
         if len(named) < 2 or not (self._are_variants or len(set(map(written_language, named))) > 1):
@@ -129,8 +127,8 @@ class LanguageParts:
     def _tell(self, corpus: Corpus) -> None:
         if len(self.parts) == 1 and "," in (tags := next(iter(self.parts))):
             corpus._say(merge_notice(tags.split(", ")))
-        if skipped := sum((part.skipped for part in self.parts.values()), Counter[str]()):
-            corpus._say(skip_notice(skipped))
+        if self.skipped:
+            corpus._say(skip_notice(self.skipped))
 
 
 def _counting(opened: OpenFile, skipped: dict[str, Counter[str]]) -> Iterator[Entry]:

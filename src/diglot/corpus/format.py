@@ -73,6 +73,7 @@ class Format(NamedTuple):
     has_codes: bool = False
     has_variants: bool = False  # a unit has several languages, and the reader takes the nearest
     is_keyed: bool = False  # it has one language, and is paired with another file
+    own_path: str | None = None  # a pattern that tells it, even for a file too broken to fit
     compiled_from: str | None = None  # the suffix of a source that holds the same pairs
 
 

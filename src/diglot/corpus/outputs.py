@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path
 
 from diglot.core.drafts import draft_folder, patiently
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.outputs import FolderOutput, check_outputs, real_path
-from diglot.corpus.folders import files_in, sources_of
+from diglot.corpus.folders import files_in
 from diglot.corpus.reading import Corpus
 
 
@@ -29,8 +30,7 @@ def with_files_inside(
     for path in paths:
         yield path
         with suppress(InputError):  # reading it will say what is wrong with it
-            yield from (files := files_in(path, lambda _notice: None, source_lang))
-            yield from sources_of(files, source_lang)
+            yield from chain(*files_in(path, lambda _notice: None, source_lang))
 
 
 @contextmanager

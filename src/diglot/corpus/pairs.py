@@ -104,8 +104,10 @@ class Pair:
 
 def with_fault(pair: Pair, cause: str) -> Pair:
     """With what is wrong in its target's quoting, if there is a cause."""
+    if not cause:
+        return pair
     fault = Stretch("fault", 1, pair.target, 0, len(pair.target), (("cause", cause),))
-    return replace(pair, _stretches=(*pair._stretches, fault)) if cause else pair
+    return replace(pair, _stretches=(*pair._stretches, fault))
 
 
 def with_target(pair: Pair, target: str) -> Pair:

@@ -10,11 +10,11 @@ from pathlib import Path
 from typing import IO, TypeAlias, get_args
 
 from diglot.core.errors import InputError, check_choice
-from diglot.core.files import PathLike, display_name, format_suffix, read_bytes
+from diglot.core.files import PathLike, display_name, read_bytes
 from diglot.core.progress import log
 from diglot.corpus.corpus_file import CorpusFile, OnError, ReadOptions, is_pipe
 from diglot.corpus.folders import corpus_files
-from diglot.corpus.formats import is_keyed
+from diglot.corpus.formats import keyed_format_of
 from diglot.corpus.formats.lines import line_entries
 from diglot.corpus.pairs import Batch, Languages, Pair, batches_of
 from diglot.corpus.selection import OpenFile, Selection, skip_notice
@@ -203,8 +203,8 @@ def read_corpus(
         if os.fspath(path) != "-" and not Path(path).exists():
             raise InputError(f"{path}: no such file or folder")
     options = ReadOptions(Languages(source_lang, target_lang), encoding)
-    if parallel and all(map(is_keyed, parallel)):
-        if format_suffix(parallel[0])[:2] != format_suffix(parallel[1])[:2]:  # .yml is .yaml
+    if parallel and all(formats := [keyed_format_of(path) for path in parallel]):
+        if formats[0] != formats[1]:
             raise InputError(f"{source} and {target} are files of keys in different formats")
         return Corpus(parallel[1:], None, options._replace(source_file=source))
     return Corpus(paths, parallel, options)

@@ -73,6 +73,11 @@ def replaced(text: str, replacements: Iterable[Replacement]) -> str:
     return "".join([*pieces, text[done:]])
 
 
+def wants_escapes(text: str, encoding: str) -> bool:
+    """Whether what is added to this text should spell all but ASCII in "\\u" escapes."""
+    return (text.isascii() and "\\u" in text) or not encoding.lower().startswith("utf")
+
+
 def line_end_in(text: str) -> str:
     found = _LINE_END.search(text)
     return found[0] if found else "\n"

@@ -86,3 +86,8 @@ def skip_reason(pair: Pair) -> str | None:
     if not pair.source.strip():
         return NO_SOURCE
     return None if pair.target.strip() else NO_TARGET
+
+
+def skip_reason_or_fuzzy(pair: Pair, *, untranslated: bool) -> str | None:
+    """For a format whose fuzzy targets are left out, unless the untranslated are asked for."""
+    return skip_reason(pair) or (FUZZY if pair.state == "fuzzy" and not untranslated else None)

@@ -18,6 +18,11 @@ def lowered(text: str) -> str:
     return text.translate(_ONE_FOR_ONE).lower()
 
 
+def unmarked(text: str) -> str:
+    """Composed, and without marks of access keys."""
+    return composed(ACCESS_KEY.sub("", text))
+
+
 def is_markup(token: str) -> bool:
     """Whether a token is a placeholder, a tag or an entity, or the start of one."""
     return token[:1] in "%${<" or (token[0] == "&" and token[-1] == ";")
@@ -30,7 +35,7 @@ def fold(token: str) -> str:
     >>> [fold(token) for token in ("_Open", "ΟΔΟΣ", "οδος", "L’", "%S")]
     ['open', 'οδοσ', 'οδοσ', "l'", '%S']
     """
-    return composed(token) if is_markup(token) else lowered(composed(ACCESS_KEY.sub("", token)))
+    return composed(token) if is_markup(token) else lowered(unmarked(token))
 
 
 def plain(text: str) -> str:

@@ -5,8 +5,7 @@ import unicodedata
 from functools import cache, lru_cache
 from typing import TYPE_CHECKING
 
-from diglot.text.access_keys import ACCESS_KEY
-from diglot.text.folding import composed, lowered
+from diglot.text.folding import composed, lowered, unmarked
 from diglot.text.languages import is_undetermined, primary_language
 from diglot.text.scripts import UNSPACED_LETTERS
 
@@ -27,10 +26,6 @@ _LONGEST_WORD = 60
 def bare(word: str) -> str:
     """In lower case, and without accents or the mark of an access key."""
     return composed(unicodedata.normalize("NFKD", lowered(unmarked(word))).translate(_ACCENTS))
-
-
-def unmarked(word: str) -> str:
-    return composed(ACCESS_KEY.sub("", word))
 
 
 @cache

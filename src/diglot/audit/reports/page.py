@@ -9,7 +9,7 @@ from rich.cells import cell_len
 
 from diglot.audit.findings import Finding
 from diglot.audit.reasons import KINDS
-from diglot.audit.reports.view import Audited, form_label
+from diglot.audit.reports.view import Audited, form_label, new_count
 from diglot.core.pages import render
 from diglot.core.printing import printable
 from diglot.corpus.by_language import language_of
@@ -85,9 +85,8 @@ def page_values(audit: Audited, top: int | None) -> dict[str, object]:
 def _languages(audit: Audited, cards: list[_Card]) -> Iterator[_Language]:
     for tag, own in audit.by_language.items():
         flagged = sum(own.counts().values())
-        new = flagged - len(own._accepted or ())
         its_cards = [card for card in cards if language_of(card.finding.pair) == tag]
-        yield _Language(tag, len(own.findings), flagged, new, its_cards)
+        yield _Language(tag, len(own.findings), flagged, new_count(own), its_cards)
 
 
 def _card(audit: Audited, index: int) -> _Card:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Protocol
 
 from diglot.audit.findings import Finding, Findings
-from diglot.audit.reasons import quoted
+from diglot.audit.reasons import quoted_pair
 from diglot.core.errors import InputError
 from diglot.corpus.pairs import Pair
 
@@ -37,6 +37,11 @@ def flagged_in_order(audit: Audited) -> Iterator[tuple[Finding, bool]]:
         yield audit.findings[one.number], one.number in (audit._accepted or ())
 
 
+def new_count(audit: Audited) -> int:
+    """How many flagged findings no baseline accepts."""
+    return sum(audit.counts().values()) - len(audit._accepted or ())
+
+
 def form_label(pair: Pair) -> str:
     """As in "form 1 (2, 3, 4, …)", or empty."""
     if not pair.form:
@@ -52,5 +57,5 @@ def explanation(finding: Finding) -> str:
     pair = finding.pair
     reasons = "; ".join(reason.message for reason in finding.reasons)
     details = filter(None, [pair.target_lang, pair.context, form_label(pair)])
-    texts = f"{quoted([pair.source])} → {quoted([pair.target])}"
+    texts = quoted_pair(pair.source, pair.target)
     return f"{reasons}. In {texts}" + "".join(f", {detail}" for detail in details)

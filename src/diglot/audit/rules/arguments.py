@@ -16,6 +16,7 @@ _SELDOM_COUNTED = 100
 _SINGULAR = re.compile(r"^an? |\bon(?:c?e)\b|\bthe last\b", re.IGNORECASE)
 _COUNT_OF_ONE = re.compile(r"%[diu](?: (?!(?:are|were|have|percent|people)\b)[a-z]*[a-rt-z]){2,3}")
 _AFTER_PERCENT = re.compile(r"%[!-$&-~]{0,90}")
+_QUOTED_BRACE = re.compile(r"'.*\{")
 _NESTED_KEY = re.compile(r"\$t\((.+?)(?:_(?:zero|one|two|few|many|other))?[,)]")
 _FLUENT_REFERENCE = re.compile(r"\{\s*+(-?[A-Za-z][\w.-]*+)(?!\(\s*\$)")
 _WORD_IN_BRACES = re.compile(r"\W*\{([^\W\d_]+)\}\W*")
@@ -28,20 +29,16 @@ def check_arguments(parsed: ParsedPair) -> Reason | None:
         return _check_form(pair, source, target)
     if not (source.parts or target.parts):
         return None
-    if not (reason := _compare(source, target)) or (
-        not pair.syntax and _is_excused(source, target)
-    ):
+    if not (reason := _compare(source, target)):
+        return None
+    if not pair.syntax and _is_excused(source, target):
         return None
     if "objc" in pair.syntax and pair.unit and "#@" in pair.source + pair.target:
         # Each language defines its own variables, and any of them may stand for any value.
-        return (
-            None
-            if len({a.key for a in source.arguments}) == len({a.key for a in target.arguments})
-            else reason
-        )
-    if any(
-        part.kind == "escape" and re.match("'.*\\{", target.markup(part)) for part in target.parts
-    ):
+        ours, theirs = ({one.key for one in side.arguments} for side in (source, target))
+        return None if len(ours) == len(theirs) else reason
+    escapes = (target.markup(part) for part in target.parts if part.kind == "escape")
+    if any(map(_QUOTED_BRACE.match, escapes)):
         advice = "; a single apostrophe quotes what follows it, so write it twice"
         reason = replace(reason, message=reason.message + advice)
     return replace(reason, risk=_DOUBTFUL) if _is_rewording(pair, source, target) else reason

@@ -72,8 +72,6 @@ def _other_digits(pair: Pair, ours: list[Number], theirs: list[Number]) -> Reaso
     if [number.key for number in ours] == [number.key for number in theirs]:
         return None
     lost, new = unmatched(ours, theirs, lambda number: number.key, counting=True)
-    if not (lost or new):
-        return None
     lost, new = _absent(lost, pair.source, pair.target), _absent(new, pair.target, pair.source)
     is_converted = _IMPERIAL.search(pair.source) and _METRIC.search(pair.target)
     if lost and (is_converted or all(_is_sample(one, pair.source) for one in lost)):

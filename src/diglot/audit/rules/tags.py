@@ -16,8 +16,8 @@ def check_tags(parsed: ParsedPair) -> Reason | None:
     ours, theirs = _tags(parsed.source), _tags(parsed.target)
     if not (ours or theirs):
         return None
-    source = [_literal(parsed.source, tag, (tag.kind, tag.name)) for tag in ours]
-    target = [_literal(parsed.target, tag, (tag.kind, tag.name)) for tag in theirs]
+    source = [_literal(parsed.source, tag) for tag in ours]
+    target = [_literal(parsed.target, tag) for tag in theirs]
     lost, new = differences(source, target, counting=not parsed.has_branches)
     if lost or new:
         is_quoting = all(literal.text.strip("`") == "" for literal in (*lost, *new))
@@ -40,8 +40,8 @@ def _tags(message: Message) -> list[Part]:
     ]
 
 
-def _literal(message: Message, tag: Part, key: tuple[str, str]) -> Literal:
-    return Literal(key, message.markup(tag), (tag.start, tag.end))
+def _literal(message: Message, tag: Part) -> Literal:
+    return Literal((tag.kind, tag.name), message.markup(tag), (tag.start, tag.end))
 
 
 def _addresses(message: Message) -> list[Literal]:

@@ -6,7 +6,7 @@ from contextlib import contextmanager, nullcontext
 from functools import partial
 from itertools import islice
 
-from diglot.audit.reasons import Doubts, quoted
+from diglot.audit.reasons import Doubts, quoted_pair
 from diglot.audit.terms.check import Outcome, term_doubts
 from diglot.audit.terms.entries import Term, terms_of
 from diglot.core.errors import InputError
@@ -56,7 +56,7 @@ class Glossary:
             )
 
     @contextmanager
-    def doubts(self, pairs: Sequence[Pair], *, has_spare_core: bool = False) -> Iterator[Doubts]:
+    def doubts(self, pairs: Sequence[Pair], *, has_spare_core: bool) -> Iterator[Doubts]:
         """With a spare core, another process works on a large job until they are asked for."""
         texts = [(pair.source, pair.target, pair.syntax) for pair in pairs]
         work = partial(term_doubts, self._terms, self._languages, texts)
@@ -72,10 +72,9 @@ class Glossary:
 
     def warn_if_unused(self) -> None:
         if not self._is_met:
-            source, target = (quoted([side]) for side in self._terms[0][:2])
             log.warning(
                 f"No source has a term of {self._name}, so it checked nothing; "
-                f"its first entry was read as {source} → {target}"
+                f"its first entry was read as {quoted_pair(*self._terms[0][:2])}"
             )
 
 

@@ -5,8 +5,9 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from diglot.audit.terms.entries import Term
+from diglot.text.folding import unmarked
 from diglot.text.languages import is_undetermined
-from diglot.text.lemmas import WORD, bare, dictionary_for, lemma, unmarked
+from diglot.text.lemmas import WORD, bare, dictionary_for, lemma
 
 _SHORTEST_STEM = 4
 _LONGEST_ENDING = 3

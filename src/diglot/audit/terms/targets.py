@@ -4,8 +4,9 @@ import re
 from functools import cached_property, lru_cache
 from itertools import repeat
 
+from diglot.text.folding import unmarked
 from diglot.text.languages import primary_language
-from diglot.text.lemmas import WORD, bare, dictionary_for, lemma, unmarked
+from diglot.text.lemmas import WORD, bare, dictionary_for, lemma
 from diglot.text.scripts import UNSPACED
 
 _LONGEST_ENDING = 3

@@ -4,7 +4,6 @@ Shards are cut by the data alone and results come back in order, so no result de
 of threads.
 """
 
-import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -15,24 +14,11 @@ from typing import TypeVar
 import numpy as np
 
 from diglot.core.arrays import Array
-from diglot.core.errors import InputError
+from diglot.core.runtime.threads import thread_count
 
 Shard = TypeVar("Shard")
 Result = TypeVar("Result")
 Tally = TypeVar("Tally")
-
-MAX_THREADS = 1024
-
-
-def thread_count(requested: int | None) -> int:
-    """The number asked for or, for None, the number of cores that this process may use."""
-    if requested is None:
-        if hasattr(os, "sched_getaffinity"):
-            return len(os.sched_getaffinity(0))
-        return os.cpu_count() or 1
-    if not 1 <= requested <= MAX_THREADS:
-        raise InputError(f"threads must be from 1 to {MAX_THREADS}, not {requested}")
-    return requested
 
 
 def cut_shards(costs: Array, shard_cost: int) -> list[tuple[int, int]]:

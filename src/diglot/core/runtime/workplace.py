@@ -9,8 +9,9 @@ from diglot.core.errors import ClusterError, InputError, import_extra
 from diglot.core.files import PathLike
 from diglot.core.runtime.budget import memory_limit, size_text
 from diglot.core.runtime.checkpoints import Checkpoint
-from diglot.core.runtime.shards import map_shards, thread_count
+from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import Stash
+from diglot.core.runtime.threads import thread_count
 
 if TYPE_CHECKING:
     from diglot.core.runtime.cluster import Cluster

@@ -41,27 +41,31 @@ def format_of(file: CorpusFile) -> Format:
     if named and named.is_keyed and not origin_of_file(file):
         fit, format = best_fit(file)  # JSON lines are often named .json
         return format if fit >= _SURE_FIT and not format.is_keyed else named
-    if _is_android(file.path):  # even if it is too broken to show that
-        return next(format for format in all_formats() if format.name == "android")
+    if placed := _with_path(file.path):
+        return placed
     if named and not named.has_codes:
         return named
     fit, format = best_fit(file)  # an XML file's root counts before its suffix
     return format if not named or (fit == 1 and not format.is_keyed) else named
 
 
-def is_keyed(path: PathLike) -> bool:
-    """Whether it is of a format that holds one language. Only an .xml file is opened to tell."""
+def keyed_format_of(path: PathLike) -> Format | None:
+    """If it holds one language. Only an .xml file is opened to tell."""
     suffix = format_suffix(path)
-    if _is_android(path):
-        return True
-    if suffix == ".xml" and not is_pipe(path):
-        fit, format = best_fit(CorpusFile(path, ReadOptions(), lambda _notice: None))
-        return fit == 1 and format.is_keyed
-    return bool((named := with_suffix(suffix)) and named.is_keyed)
+    format = _with_path(path) or with_suffix(suffix)
+    if not format and suffix == ".xml" and not is_pipe(path):
+        fit, best = best_fit_at(path)
+        format = best if fit == 1 else None
+    return format if format and format.is_keyed else None
 
 
-def _is_android(path: PathLike) -> bool:
-    return Path(path).absolute().match("values-*/*.xml")
+def _with_path(path: PathLike) -> Format | None:
+    whole = Path(path).absolute()
+    return next((one for one in all_formats() if one.own_path and whole.match(one.own_path)), None)
+
+
+def best_fit_at(path: PathLike) -> tuple[float, Format]:
+    return best_fit(CorpusFile(path, ReadOptions(), lambda _notice: None))
 
 
 def best_fit(file: CorpusFile) -> tuple[float, Format]:

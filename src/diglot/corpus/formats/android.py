@@ -18,9 +18,9 @@ from diglot.corpus.keyed.tree import (
     plain_key,
     plural_slot,
 )
-from diglot.corpus.keyed.xml_tree import XmlDocument, encodable, with_content
+from diglot.corpus.keyed.xml_tree import XmlDocument, with_content
 from diglot.corpus.xml.stream import Element, read_elements, root_fit
-from diglot.corpus.xml.writing import NOT_IN_XML, escaped
+from diglot.corpus.xml.writing import NOT_IN_XML, encodable, escaped
 
 _FIT = root_fit("resources")
 _KINDS = {"string": "", "plurals": "plurals/", "string-array": "array/"}  # each has its own names
@@ -102,7 +102,7 @@ def _written(text: str, at: Writing) -> str:
         with suppress(InputError):
             list(read_elements([f"<a>{styled}</a>"], "", "a", ()))
             markup = styled
-    return with_content(at.old, encodable(_kept_edges(markup), at.document))
+    return with_content(at.old, encodable(_kept_edges(markup), at.document.file.encoding))
 
 
 def _quoted(text: str) -> str:
@@ -121,4 +121,5 @@ _DIALECT = Dialect(
     declared_if(r"%(?:[0-9]+\$)?[0-9.,]*[sdf]", "java-printf"),
     lambda piece: _TOOLING.sub("", piece),
 )
-FORMATS = [keyed_format("android", (), _DIALECT, lambda start: _FIT(start) == 1)]
+_FORMAT = keyed_format("android", (), _DIALECT)
+FORMATS = [_FORMAT._replace(fit=lambda start: _FIT(start) == 1, own_path="values-*/*.xml")]

@@ -11,7 +11,7 @@ from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Editor, Export, Format
 from diglot.corpus.pairs import Languages, Pair
-from diglot.corpus.splicing import LineCutter, Splicer, replaced
+from diglot.corpus.splicing import LineCutter, Splicer, replaced, wants_escapes
 from diglot.corpus.tables.delimited import Row
 from diglot.corpus.tables.headings import languages_in, names_sides
 from diglot.corpus.tables.layout import DETAIL_NAMES, Layout, named_layout
@@ -109,8 +109,7 @@ def _edited(file: CorpusFile, entry: Entry, edit: Edit, line: str) -> str:
     spans = _value_spans(line, 0)
     if _NESTED in spans and line[spans[_NESTED][0]] == "{":
         spans = _value_spans(line, spans[_NESTED][0])
-    in_escapes = (line.isascii() and "\\u" in line) or not file.encoding.lower().startswith("utf")
-    written = json.dumps if in_escapes else json_text
+    written = json.dumps if wants_escapes(line, file.encoding) else json_text
     places, new = list(spans.values()), entry.origin.new_cells(entry, edit, file)
     return replaced(
         line, [(places[at][0], places[at][1], written(text)) for at, text in new.items()]

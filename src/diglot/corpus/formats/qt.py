@@ -9,7 +9,7 @@ from diglot.corpus.format import Format
 from diglot.corpus.keyed.naming import language_of_path
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.plurals import new_targets, plural_pairs, state_of, usual_numbers
-from diglot.corpus.units import FUZZY, OBSOLETE, Edit, Entry, skip_reason
+from diglot.corpus.units import OBSOLETE, Edit, Entry, skip_reason_or_fuzzy
 from diglot.corpus.xml.editing import UnitText, xml_editor
 from diglot.corpus.xml.stream import Element, read_file, root_fit
 from diglot.corpus.xml.writing import NOT_IN_XML, escaped
@@ -36,8 +36,9 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
             yield Entry.skipped(element.span, OBSOLETE)
         else:
             pairs = _pairs(element, name, file, declared, is_fuzzy=kind == "unfinished")
-            is_held_back = kind == "unfinished" and not file.options.untranslated
-            reasons = [skip_reason(pair) or (FUZZY if is_held_back else None) for pair in pairs]
+            reasons = [
+                skip_reason_or_fuzzy(one, untranslated=file.options.untranslated) for one in pairs
+            ]
             yield Entry(element.span, pairs, reasons, declared, (element,))
 
 

@@ -1,6 +1,6 @@
 """A translation's entries: one for each key of its source."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -19,14 +19,9 @@ from diglot.text.plural_categories import numbers_by_category
 _NO_SPAN = range(0)
 
 
-def keyed_format(
-    name: str,
-    suffixes: tuple[str, ...],
-    dialect: Dialect,
-    fit: Callable[[str], float] = lambda _start: 0,
-) -> Format:
+def keyed_format(name: str, suffixes: tuple[str, ...], dialect: Dialect) -> Format:
     editor = partial(TreeEditor, dialect)
-    return Format(name, suffixes, partial(_read, dialect), editor, fit=fit, is_keyed=True)
+    return Format(name, suffixes, partial(_read, dialect), editor, is_keyed=True)
 
 
 def origin_of_file(file: CorpusFile) -> Origin | None:
@@ -112,7 +107,7 @@ def _pairs(
 
 
 def _checked(pair: Pair, node: Node | None) -> Pair:
-    return with_fault(pair, node.fault) if node and node.fault else pair
+    return with_fault(pair, node.fault) if node else pair
 
 
 def _forms(document: Document, places: Mapping[str, Place]) -> dict[str, str]:

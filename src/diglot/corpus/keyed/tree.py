@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeAlias
 
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
+from diglot.corpus.splicing import wants_escapes
 from diglot.text.messages.message import Span
 from diglot.text.plural_categories import CATEGORIES
 
@@ -97,9 +98,7 @@ class Document:
 
     @cached_property
     def is_in_escapes(self) -> bool:
-        """Whether what is not ASCII should be written as "\\u" escapes."""
-        is_habit = self.text.isascii() and "\\u" in self.text
-        return is_habit or not self.file.encoding.lower().startswith("utf")
+        return wants_escapes(self.text, self.file.encoding)
 
     @cached_property
     def _line_ends(self) -> list[int]:

@@ -8,7 +8,7 @@ from collections.abc import Collection
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.keyed.tree import Document, Node, Writing
 from diglot.corpus.xml.stream import Element, declare_encoding, read_elements, tag_length, utf8
-from diglot.corpus.xml.writing import escaped
+from diglot.corpus.xml.writing import encodable, escaped
 
 _START_TAG = re.compile(r"""<([^\s/>]+)(?:[^>"'/]|"[^"]*"|'[^']*')*+""")
 
@@ -30,14 +30,14 @@ class XmlDocument(Document):
             [top] = read_elements([self.text], file.name, root, {root})
         self.root = self.group(top)
 
-    def group(self, element: Element, start: int | None = None) -> Node:
+    def group(self, element: Element) -> Node:
         inside = element.start + tag_length(self._data, element.start)
         is_empty = self._data.endswith(b"/>", 0, inside)
         end = inside if is_empty else element.close + tag_length(self._data, element.close)
         first, inside, end = (
             at - bisect_left(self._followers, at) for at in (element.start, inside, end)
         )
-        return Node(first if start is None else start, end, (inside, inside))
+        return Node(first, end, (inside, inside))
 
     def string(self, element: Element, text: str) -> Node:
         """Its value is the whole element, since an empty one has no room for a text."""
@@ -64,8 +64,4 @@ def with_content(element: str, content: str) -> str:
 
 
 def xml_string(text: str, at: Writing) -> str:
-    return with_content(at.old, encodable(escaped(text), at.document))
-
-
-def encodable(markup: str, document: Document) -> str:
-    return markup.encode(document.file.encoding, "xmlcharrefreplace").decode(document.file.encoding)
+    return with_content(at.old, encodable(escaped(text), at.document.file.encoding))

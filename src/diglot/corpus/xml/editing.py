@@ -11,7 +11,7 @@ from diglot.corpus.format import Editor
 from diglot.corpus.splicing import Replacement, Splicer, replaced
 from diglot.corpus.units import Edit, Entry
 from diglot.corpus.xml.stream import Element, tag_length, utf8
-from diglot.corpus.xml.writing import attribute
+from diglot.corpus.xml.writing import attribute, encodable
 
 _ATTRIBUTE = re.compile(r"""\s+([^\s=/>]+)\s*=\s*("[^"]*"|'[^']*')""")
 
@@ -120,7 +120,7 @@ def xml_editor(
         def edited(entry: Entry, edit: Edit, text: str) -> str:
             unit = UnitText(entry.origin[0], text)
             change(unit, entry, edit, file)
-            return str(unit).encode(file.encoding, "xmlcharrefreplace").decode(file.encoding)
+            return encodable(str(unit), file.encoding)
 
         return Splicer(file, outputs, XmlCutter(file.chunks()), edited)
 

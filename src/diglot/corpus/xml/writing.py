@@ -26,6 +26,11 @@ def escaped(text: str, *, has_cp: bool = False) -> str:
     return NOT_IN_XML.sub(lambda one: f'<cp hex="{ord(one[0]):04X}"/>' if has_cp else " ", text)
 
 
+def encodable(markup: str, encoding: str) -> str:
+    """With a reference for each character that the encoding lacks."""
+    return markup.encode(encoding, "xmlcharrefreplace").decode(encoding)
+
+
 def attribute(value: str) -> str:
     return f'"{escape(NOT_IN_XML.sub(" ", value), quote=False).translate(_IN_ATTRIBUTES)}"'
 

@@ -14,7 +14,7 @@ from diglot.corpus.keyed.tree import Document, Node, Place
 from diglot.corpus.pairs import Languages, Pair, with_fault
 from diglot.corpus.plurals import category_pairs, state_of
 from diglot.corpus.splicing import Replacement, line_end_in, replaced
-from diglot.corpus.units import FUZZY, STALE, Edit, Entry, skip_reason
+from diglot.corpus.units import STALE, Edit, Entry, skip_reason_or_fuzzy
 from diglot.text.languages import best_matches, regions_differ, standard_tag
 from diglot.text.plural_categories import CATEGORIES
 
@@ -55,9 +55,7 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
         defined = variables.members if variables else ()
         pairs = tuple(with_fault(one, undefined_variables(one.target, defined)) for one in pairs)
         reasons = [
-            skip_reason(one)
-            or (FUZZY if one.state == "fuzzy" and not file.options.untranslated else None)
-            for one in pairs
+            skip_reason_or_fuzzy(one, untranslated=file.options.untranslated) for one in pairs
         ]
         yield Entry(range(0), pairs, reasons, tags, _Origin(document, node, tags, places), key)
 
@@ -147,12 +145,14 @@ class _Editor:
             written = json.dumps(
                 record, ensure_ascii=False, indent=_INDENT, separators=(",", " : ")
             )
-            changes.append((*span, written.replace("\n", line_end_in(self._text) + 2 * _INDENT)))
+            changes.append((*span, written.replace("\n", f"\n{2 * _INDENT}")))
 
     def finish(self) -> None:
         text = self._text or "".join(self._file.chunks())
+        line_end = line_end_in(text)
         for output, changes in zip(self._outputs, self._changes, strict=True):
-            output.write(replaced(text, changes).encode(self._file.encoding))
+            own = ((start, end, new.replace("\n", line_end)) for start, end, new in changes)
+            output.write(replaced(text, own).encode(self._file.encoding))
 
 
 def _set(record: dict[str, Any], tags: Languages, place: Place, pair: Pair) -> None:
