@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import io
 import lzma
 import os
 import re
@@ -60,9 +61,11 @@ def open_input(path: PathLike) -> Iterator[IO[bytes]]:
         raise InputError(f"{display_name(path)}: cannot be read: {cause}") from error
 
 
-def read_bytes(path: PathLike) -> Iterator[bytes]:
+def read_bytes(path: PathLike, *, at_once: bool = False) -> Iterator[bytes]:
+    """at_once: give what a pipe has now, and do not wait for a whole block."""
     with open_input(path) as stream:
-        while data := stream.read(BLOCK_BYTES):
+        read = cast(io.BufferedIOBase, stream).read1 if at_once else stream.read
+        while data := read(BLOCK_BYTES):
             yield data
 
 
@@ -123,9 +126,11 @@ def _warn_once(message: str) -> None:
     log.warning(message)
 
 
-def read_blocks(path: PathLike, encoding: str | None = None) -> Iterator[str]:
+def read_blocks(
+    path: PathLike, encoding: str | None = None, *, at_once: bool = False
+) -> Iterator[str]:
     """A file's text in `blocks_of` lines. A byte-order mark counts before `encoding`."""
-    return decoded_blocks(read_bytes(path), display_name(path), encoding)
+    return decoded_blocks(read_bytes(path, at_once=at_once), display_name(path), encoding)
 
 
 def decoded_blocks(data: Iterator[bytes], name: str, encoding: str | None) -> Iterator[str]:

@@ -37,6 +37,7 @@ class ReadOptions(NamedTuple):
     columns_advice: str = "choose two with --columns, as in 1,2"
     several_targets: bool = False  # units that differ in their target language are all taken
     source_file: PathLike | None = None  # for a file of keys, if its name is not to tell
+    at_once: bool = False  # a pipe is read as it fills
 
 
 class SeveralLanguagesError(InputError):
@@ -171,7 +172,7 @@ class CorpusFile:
 
     def _read(self) -> Iterator[bytes]:
         if not self._copy:
-            yield from files.read_bytes(self.path)
+            yield from files.read_bytes(self.path, at_once=self.options.at_once)
             return
         position = 0
         while self._copy.seek(position) >= 0 and (data := self._copy.read(files.BLOCK_BYTES)):

@@ -18,7 +18,7 @@ Halve: TypeAlias = Callable[[str, int, CorpusFile], list[str]]  # for a line tha
 def read_joined(file: CorpusFile, separator: str, halve: Halve) -> Iterator[Batch]:
     """A blank line gives a pair of two empty sides, so that pairs and lines stay in step."""
     first = 1
-    for lines in _line_columns(file):
+    for lines in line_columns(file):
         numbers = range(first, first + len(lines))
         halves = pc.split_pattern(lines, separator)
         if np.all(np.diff(numbers_of(halves.offsets)) == 2):
@@ -32,7 +32,7 @@ def read_joined(file: CorpusFile, separator: str, halve: Halve) -> Iterator[Batc
         first = numbers.stop
 
 
-def _line_columns(file: CorpusFile) -> Iterator[Column]:
+def line_columns(file: CorpusFile) -> Iterator[Column]:
     """A line with a bad byte that is skipped is blank."""
     first = 1
     for block in file.blocks():
@@ -43,6 +43,12 @@ def _line_columns(file: CorpusFile) -> Iterator[Column]:
             lines = column_of([_readable(line, number, file) for number, line in numbered])
         first += len(lines)
         yield lines
+
+
+def packed(sides: list[list[str]], file: CorpusFile, first: int) -> Batch:
+    """Of consecutive lines, from the line `first`."""
+    source, target = map(column_of, zip(*sides, strict=True))
+    return _batch(source, target, file, range(first, first + len(sides)))
 
 
 def _readable(line: str, number: int, file: CorpusFile) -> str:
@@ -62,7 +68,7 @@ def _batch(source: Column, target: Column, file: CorpusFile, numbers: range) -> 
 
 
 def read_parallel(source: CorpusFile, target: CorpusFile) -> Iterator[Batch]:
-    streams = [_line_columns(file) for file in (source, target)]
+    streams = [line_columns(file) for file in (source, target)]
     held: list[Column] = [[], []]
     paired = 0
     while True:

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import IO, Any
 
@@ -44,6 +44,21 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
         except InputError as error:
             file.forgive(error, number)
             yield Entry.unreadable(span, Pair("", "", file.name, number))
+
+
+def halver(file: CorpusFile) -> Callable[[str, int], list[str]]:
+    """Gives the two sides of a line with its number. Both are empty if it has no pair."""
+    layouts: dict[tuple[str, ...], Layout | None] = {}
+
+    def halve(line: str, number: int) -> list[str]:
+        try:
+            for pair in _entry(line, range(number, number + 1), layouts, file).pairs:
+                return [pair.source, pair.target]
+        except InputError as error:
+            file.forgive(error, number)
+        return ["", ""]
+
+    return halve
 
 
 def _entry(

@@ -20,14 +20,14 @@ _BREAKS = "line breaks became spaces"
 def _read_joined(file: CorpusFile) -> Iterator[Batch]:
     from diglot.corpus.line_batches import read_joined
 
-    return read_joined(file, _SEPARATOR, _halve)
+    return read_joined(file, _SEPARATOR, halve)
 
 
 def _separator_in(line: str) -> str | None:
     return next((one for one in (_SEPARATOR, f" {_SEPARATOR} ") if line.count(one) == 1), None)
 
 
-def _halve(line: str, number: int, file: CorpusFile) -> list[str]:
+def halve(line: str, number: int, file: CorpusFile) -> list[str]:
     if separator := _separator_in(line):
         return line.split(separator)
     if line.strip():
