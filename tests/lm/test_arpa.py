@@ -129,6 +129,26 @@ def test_sections_may_span_blocks(monkeypatch, read, write):
         read(TINY.replace("-2.0", "x"))
 
 
+def test_words_that_differ_in_any_one_byte_are_told_apart(read):
+    """Words are compared eight bytes at a time."""
+    words = ["x" * n + odd + "x" * m for n in range(19) for m in range(19 - n) for odd in "\0\\é"]
+    ngrams = {(word,): (-1.0, 0) for word in ["<unk>", "<s>", "</s>", *words]}
+    ngrams |= {(word, word): (-number / 100, 0) for number, word in enumerate(words)}
+    model = read(format_arpa(ngrams))
+    found = [math.log10(model.probability(word, [word])) for word in words]
+    assert found == pytest.approx([ngrams[word, word][0] for word in words], abs=1e-5)
+
+
+def test_contexts_are_put_back_through_empty_orders(read):
+    ngrams = parse_arpa(TINY) | {tuple("babab"): (-0.25, 0), tuple("aabab"): (-0.5, 0)}
+    model = read(format_arpa(ngrams))
+    assert model.ngram_counts == [5, 3, 2, 2, 2]
+    for length in range(5):
+        expected = backed_off(ngrams, 5, "babab"[length], "babab"[:length])
+        found = model.probability("babab"[length], list("babab"[:length]))
+        assert math.log10(found) == pytest.approx(expected, abs=1e-5)
+
+
 def test_only_ascii_space_splits_words(read):
     assert read(TINY.replace("\tb", "\tb\xa0c")).vocabulary == ["a", "b\xa0c"]
 
@@ -162,6 +182,8 @@ def test_a_closed_vocabulary(read, caplog):
         ("\ta a", "\ta a 1", "line 14: the highest order takes no backoff"),
         ("\ta a", "\ta c", "line 14: 'c' is not among the 1-grams"),
         ("\ta a", "\t<s> a", "line 14: the n-gram of line 13 comes again"),
+        ("-2.0\ta a", "\n \n-2.0\t<s> a", "line 16: the n-gram of line 13 comes again"),
+        ("2=2", "2=9999999999", "the limit is 4,294,967,295"),
         ("\tb", "\ta", "line 10: the n-gram of line 9 comes again"),
         ("\\end\\", "\\end\\\nmore", "line 17: text after"),
     ],

@@ -6,19 +6,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from diglot.core.arrays import Array, Int32s
+from diglot.core.arrays import Array
 from diglot.core.columns import Column, column_bytes
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, open_output
 from diglot.core.progress import progress
 from diglot.core.runtime.shards import map_shards
-from diglot.lm.index import Index
+from diglot.lm.chains import ngram_words, row_probabilities
 from diglot.lm.ngrams import Ngrams
-from diglot.lm.scoring import LOG10_OF_ZERO, evaluate
+from diglot.lm.scoring import LOG10_OF_ZERO
 from diglot.lm.words import START
 
 _SHARD_ENTRIES = 1 << 16
-_RUN_ENTRIES = 1 << 9
 
 
 def export_arpa(ngrams: Ngrams, path: PathLike, threads: int | None) -> None:
@@ -51,15 +50,8 @@ def _format_entries(ngrams: Ngrams, table: int, numbers: Array) -> Column:
     """The lines for some entries of a table, numbered from the table's first."""
     index = ngrams.index
     entries = numbers + index.tables["first_entry"][table]
-    words = _ngram_words(index, table, entries)
-    runs = np.split(words, range(_RUN_ENTRIES, len(words), _RUN_ENTRIES))
-    # Rows can be scored end to end, since this table sees no further back than a row's start.
-    probabilities = np.concatenate(
-        [
-            evaluate(index, run.ravel()).probabilities[table, table :: table + 1].copy()
-            for run in runs
-        ]
-    )
+    words = ngram_words(index, table, entries)
+    probabilities = row_probabilities(index, words)
     probabilities[words[:, -1] == START] = 1.0  # never used; lmplz writes the same
     fields = [_log10_text(np.minimum(probabilities, 1.0))]
     fields.append(_join([ngrams.vocabulary.column.take(column) for column in words.T], " "))
@@ -68,16 +60,6 @@ def _format_entries(ngrams: Ngrams, table: int, numbers: Array) -> Column:
             _log10_text(index.backoffs[entries + index.tables["context_shift"][table + 1]])
         )
     return _join([_join(fields, "\t"), pa.scalar("", pa.large_string())], "\n")
-
-
-def _ngram_words(index: Index, table: int, entries: Array) -> Int32s:
-    """Each entry's n-gram, as a row of word ids."""
-    words = np.empty((len(entries), table + 1), np.int32)
-    for column in range(table, -1, -1):
-        words[:, column] = index.words[entries]
-        contexts = np.searchsorted(index.starts, entries.astype(np.uint32), "right") - 1
-        entries = contexts - index.tables["context_shift"][column]
-    return words
 
 
 def _log10_text(values: Array) -> Column:

@@ -1,171 +1,207 @@
-"""From the n-grams of an ARPA file to an index that backs off."""
+"""From an ARPA file to an index that backs off, an order at a time.
 
-from typing import NamedTuple
+The lower orders are whole when an n-gram is read, so it shrinks at once to a key.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import chain, islice
+from typing import TypeVar
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s, offsets_of
-from diglot.core.columns import take
+from diglot.core.columns import Column, column_of, take
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name
-from diglot.core.progress import counted, log
-from diglot.core.tokens import UNKNOWN, Vocabulary, other_space_rows
-from diglot.lm.arpa.reader import Section, read_sections
-from diglot.lm.index import (
-    ABSENT,
-    Index,
-    chain_patterns,
-    chain_skips,
-    find_followers,
-    lay_out_tables,
+from diglot.core.files import PathLike, display_name, read_blocks
+from diglot.core.progress import counted, log, progress
+from diglot.core.runtime.shards import map_shards
+from diglot.core.tokens import Vocabulary, other_space_rows
+from diglot.lm.arpa.fields import WordTable
+from diglot.lm.arpa.outline import Outline, Run
+from diglot.lm.arpa.reader import Rows
+from diglot.lm.chains import (
+    Draft,
+    Table,
+    arrange,
+    contexts_of,
+    join_keys,
+    key_contexts,
+    key_words,
+    ngram_words,
+    row_probabilities,
 )
-from diglot.lm.ngrams import Ngrams, freeze
-from diglot.lm.search.lists import ngram_probabilities
-from diglot.lm.search.trie import build_peaks
+from diglot.lm.index import MAX_ENTRIES, Index
+from diglot.lm.ngrams import Ngrams
 from diglot.lm.words import END, MARKERS, UNK, is_marker, spelling_order, with_markers
 
-_RUN_NGRAMS = 1 << 12
+_CAPITAL_UNK = "<UNK>"  # as some toolkits write it
 
-
-class _Table(NamedTuple):
-    """One order. `starts` counts from this table's first entry."""
-
-    words: Int32s
-    alphas: Float32s
-    backoffs: Float32s  # by entry
-    starts: Array
+_Words = TypeVar("_Words")
 
 
 def import_arpa(path: PathLike, tokenize: bool, encoding: str, threads: int | None) -> Ngrams:
-    name = display_name(path)
-    sections = read_sections(path, encoding, threads)
-    if MARKERS[UNK] not in sections[0].vocabulary.ids:
-        sections = [_lower_unknown(section) for section in sections]
-    vocabulary = _vocabulary_of(sections[0], name)
-    sections = [_renumber(section, vocabulary, name) for section in sections]
-    tables = [_unigram_table(sections[0], name)]
-    # For each higher order, the entry that each n-gram's first words have in the last table.
-    prefixes = [section.words[:, 0].astype(np.int64) for section in sections[1:]]
-    added = 0
-    for length in range(2, len(sections) + 1):
-        table, prefixes = _next_table(tables, sections[length - 1 :], prefixes, name)
-        tables.append(table)
-        added += len(table.words) - len(sections[length - 1].words)
-    if added:
-        log.info(f"{name} lacks {counted(added, 'context')} of its n-grams; added by backing off.")
-    settings = {"order": len(tables), "smoothing": "arpa", "tokenize": tokenize}
+    outline = Outline(read_blocks(path, encoding), display_name(path))
+    with progress("Reading n-grams", sum(outline.sizes)) as advance:
+        importer = _Importer(outline, threads, advance)
+        vocabulary, spellings = importer.read_unigrams()
+        if (total := sum(outline.sizes)) > MAX_ENTRIES:
+            cause = f"its header counts {total:,} n-grams, and the limit is {MAX_ENTRIES:,}"
+            raise InputError(f"{outline.name}: {cause}")
+        for _ in outline.sizes[1:]:
+            importer.read_next_order(spellings)
+        index = _finish(importer.tables, outline.name)
+    settings = {"order": len(outline.sizes), "smoothing": "arpa", "tokenize": tokenize}
     # Other toolkits split at ASCII white space alone, so their words may hold a no-break space.
     if other_space_rows(vocabulary.column):
         settings["ascii_spaces"] = True
-    return Ngrams(vocabulary, _assemble(tables), settings)
+    return Ngrams(vocabulary, index, settings)
 
 
-def _lower_unknown(section: Section) -> Section:
-    """Some toolkits write `<UNK>`."""
-    words = pc.replace_substring_regex(section.vocabulary.column, "^<UNK>$", MARKERS[UNK])
-    return section._replace(vocabulary=Vocabulary(words))
+class _Importer:
+    def __init__(
+        self, outline: Outline, threads: int | None, advance: Callable[[float], None]
+    ) -> None:
+        self._outline, self._threads, self._advance = outline, threads, advance
+        self.tables: list[Table] = []
+        # Of the section at hand. These grow in place, where joining arrays would hold them twice.
+        self._alphas, self._backoffs = bytearray(), bytearray()
+        self._lines: list[Sequence[int]] = []
+
+    def read_unigrams(self) -> tuple[Vocabulary, WordTable]:
+        """The model's words, and the same as the file spells them."""
+        columns = [column_of([])]
+        self._read_section(lambda rows: rows.column(1), columns.append)
+        words, name = pa.concat_arrays(columns), self._outline.name
+        if not len(words):
+            raise InputError(f"{name} has no 1-grams")
+        is_capital = (
+            pc.index(words, MARKERS[UNK]).as_py() < 0 <= pc.index(words, _CAPITAL_UNK).as_py()
+        )
+        if is_capital:
+            words = pc.replace_substring_regex(words, f"^{_CAPITAL_UNK}$", MARKERS[UNK])
+        vocabulary = _vocabulary_of(words, name)
+        listed, size = self._table(vocabulary.find(words).astype(np.int64), 1), len(vocabulary)
+        alphas, backoffs = np.zeros(size, np.float32), np.ones(size, np.float32)
+        alphas[listed.words] = listed.alphas
+        backoffs[listed.words[: len(listed.backoffs)]] = listed.backoffs
+        every_word = np.arange(size, dtype=np.int32), np.array([0, size], np.uint32)
+        self.tables.append(Table(*every_word, alphas, backoffs))
+        unknown = column_of([_CAPITAL_UNK if is_capital else MARKERS[UNK]])
+        return vocabulary, WordTable.of(pa.concat_arrays([unknown, vocabulary.column[1:]]))
+
+    def read_next_order(self, spellings: WordTable) -> None:
+        tables, key_bytes = self.tables, bytearray()
+        orphans = []  # the n-grams whose contexts the file lacks, as [position, n-gram]
+
+        def find_keys(rows: Rows) -> tuple[Int64s, Int32s]:
+            words = rows.word_ids(spellings)
+            keys = _find_keys(tables, words)
+            return keys, words[:, keys < 0]
+
+        def keep(found: tuple[Int64s, Int32s]) -> None:
+            key_bytes.extend(found[0].data)
+            orphans.append(found[1])
+
+        self._read_section(find_keys, keep)
+        keys = np.frombuffer(key_bytes, np.int64)
+        if (is_orphan := keys < 0).any():
+            words = np.concatenate(orphans, axis=1)
+            places = _add_entries(tables, words[:-1])
+            contexts = key_contexts(keys)
+            contexts += np.searchsorted(places, contexts, "right")
+            keys[:] = join_keys(contexts, key_words(keys))
+            keys[is_orphan] = _find_keys(tables, words)
+        tables.append(self._table(keys, len(tables[-1].words)))
+
+    def _read_section(self, find: Callable[[Rows], _Words], keep: Callable[[_Words], None]) -> None:
+        order, size = len(self.tables) + 1, 0
+
+        def parse(run: Run) -> tuple[Float32s, Float32s, Sequence[int], _Words]:
+            rows = Rows(run, order, self._outline)
+            return rows.alphas, rows.backoffs, rows.line_numbers(), find(rows)
+
+        for alphas, backoffs, lines, words in map_shards(
+            parse, self._outline.section(), self._threads
+        ):
+            self._alphas.extend(alphas.data)
+            self._backoffs.extend(backoffs.data)
+            self._lines.append(lines)
+            keep(words)
+            size += len(lines)
+            self._advance(len(lines))
+        self._outline.close_section(order, size)
+
+    def _table(self, keys: Int64s, contexts: int) -> Table:
+        """Of the section that was just read."""
+        words, starts, rows = arrange(keys, contexts)
+        is_repeat = np.concatenate([[False], words[1:] == words[:-1], [False]])
+        is_repeat[starts] = False
+        if is_repeat.any():
+            both = rows[is_repeat.argmax() - 1 :][:2].tolist()
+            first, second = (next(islice(chain(*self._lines), row, None)) for row in both)
+            cause = f"the n-gram of line {first} comes again"
+            raise InputError.at(self._outline.name, second, cause)
+        self._lines.clear()
+        return Table(words, starts, _drained(self._alphas, rows), _drained(self._backoffs, rows))
 
 
-def _vocabulary_of(unigrams: Section, name: str) -> Vocabulary:
-    words = unigrams.vocabulary.column
-    if not len(words):
-        raise InputError(f"{name} has no 1-grams")
+def _drained(numbers: bytearray, rows: Array) -> Float32s:
+    ordered = np.frombuffer(numbers, np.float32)[rows] if numbers else np.empty(0, np.float32)
+    numbers.clear()
+    return ordered
+
+
+def _vocabulary_of(words: Column, name: str) -> Vocabulary:
     listed = set(words.filter(is_marker(words)).to_pylist())
     for marker, meaning in ((UNK, "unknown words"), (END, "sentence ends")):
         if MARKERS[marker] not in listed:
             log.warning(f"{name} has no {MARKERS[marker]}, so {meaning} get the probability 0.")
-    words = words.filter(~is_marker(words))
+    words = words.filter(~is_marker(words)).unique()
     return with_markers(take(words, spelling_order(words)))
 
 
-def _renumber(section: Section, vocabulary: Vocabulary, name: str) -> Section:
-    new_ids = vocabulary.find(section.vocabulary.column)
-    words = new_ids[section.words]
-    if (new_ids == UNKNOWN).any():
-        row, column = np.argwhere(words == UNKNOWN)[0]
-        word = section.vocabulary.words[section.words[row, column]]
-        raise InputError.at(name, section.lines[row], f"{word[:80]!r} is not among the 1-grams")
-    return section._replace(vocabulary=vocabulary, words=words)
+def _find_keys(tables: list[Table], words: Int32s) -> Int64s:
+    """For n-grams as [position, n-gram]. A key is negative if its context is in no table."""
+    entries = words[0].astype(np.int64)
+    for table, wanted in zip(tables[1:], words[1:-1], strict=False):
+        entries = table.find(entries, wanted)
+    return join_keys(entries, words[-1])
 
 
-def _unigram_table(section: Section, name: str) -> _Table:
-    size, words = len(section.vocabulary), section.words[:, 0]
-    _sort_distinct(words, section, name)
-    alphas, backoffs = np.zeros(size, np.float32), np.ones(size, np.float32)
-    alphas[words] = _exp10(section.log10_probabilities)
-    backoffs[words] = _exp10(section.log10_backoffs)
-    return _Table(np.arange(size, dtype=np.int32), alphas, backoffs, np.array([0, size], np.uint32))
-
-
-def _next_table(
-    tables: list[_Table], sections: list[Section], prefixes: list[Int64s], name: str
-) -> tuple[_Table, list[Int64s]]:
-    """The table of `sections[0]`, and the new `prefixes` of the other sections."""
-    column, size, contexts = len(tables), len(tables[0].words), len(tables[-1].words)
-    own, *longer = sections
-    keys = prefixes[0] * size + own.words[:, column]
-    alphas, backoffs = _exp10(own.log10_probabilities), _exp10(own.log10_backoffs)
-    order = _sort_distinct(keys, own, name)
-    while True:
-        parents, words = np.divmod(keys[order], size)
-        starts = offsets_of(np.bincount(parents, minlength=contexts)).astype(np.uint32)
-        table = _Table(words.astype(np.int32), alphas[order], backoffs[order], starts)
-        pairs = list(zip(longer, prefixes[1:], strict=True))
-        found = [_find(table, prefix, section.words[:, column]) for section, prefix in pairs]
-        lacking = [
-            np.column_stack([prefix[at == ABSENT], section.words[at == ABSENT, : column + 1]])
-            for (section, prefix), at in zip(pairs, found, strict=True)
-        ]
-        if not any(map(len, lacking)):
-            return table, found
-        # Pruning took contexts of longer n-grams. They return with the probability that they have
-        # by backing off, which changes no score.
-        rows = np.unique(np.concatenate(lacking), axis=0)
-        lower = ngram_probabilities(_assemble(tables), rows[:, 2:].astype(np.int32))
-        keys = np.concatenate([keys, rows[:, 0] * size + rows[:, -1]])
-        alphas = np.concatenate([alphas, tables[-1].backoffs[rows[:, 0]] * lower], dtype=np.float32)
-        backoffs = np.concatenate([backoffs, np.ones(len(rows), np.float32)])
-        order = np.argsort(keys)
-
-
-def _find(table: _Table, contexts: Int64s, wanted: Int32s) -> Int64s:
-    found, wanted = np.full(len(contexts), ABSENT), np.ascontiguousarray(wanted)
-    if len(table.words):
-        for first in range(0, len(found), _RUN_NGRAMS):
-            run = slice(first, first + _RUN_NGRAMS)
-            find_followers(table.starts, table.words, contexts[run], wanted[run], found[run])
-    return found
-
-
-def _sort_distinct(keys: Array, section: Section, name: str) -> Int64s:
-    order = np.argsort(keys)
-    repeats = np.flatnonzero(np.diff(keys[order]) == 0)
-    if len(repeats):
-        first, second = section.lines[keys == keys[order[repeats[0]]]][:2]
-        raise InputError.at(name, second, f"the n-gram of line {first} comes again")
-    return order
-
-
-def _exp10(log10s: Float32s) -> Float32s:
-    return np.power(10.0, log10s, dtype=np.float64).astype(np.float32)
-
-
-def _assemble(tables: list[_Table]) -> Index:
-    order, sizes = len(tables), [len(table.words) for table in tables]
-    layout = lay_out_tables(chain_patterns(order), sizes)
-    firsts = layout["first_entry"].tolist()
-    starts = [table.starts[:-1] + first for table, first in zip(tables, firsts, strict=True)]
-    alphas = np.concatenate([table.alphas for table in tables])
-    return freeze(
-        Index(
-            layout,
-            chain_skips(order),
-            np.concatenate([table.words for table in tables]),
-            alphas,
-            np.concatenate([*starts, np.array([sum(sizes)], np.uint32)]),
-            np.concatenate([np.ones(1, np.float32), *(table.backoffs for table in tables[:-1])]),
-            build_peaks(alphas),
-            interpolated=False,
-        )
+def _add_entries(tables: list[Table], words: Int32s) -> Array:
+    """Put back n-grams that pruning took, with NaN for alpha. Returns the entries they precede."""
+    number = len(words) - 1
+    if (is_orphan := _find_keys(tables, words) < 0).any():
+        _add_entries(tables, words[:-1, is_orphan])
+    old, keys = tables[number], np.unique(_find_keys(tables, words))
+    places = np.searchsorted(old.keys(), keys)
+    added = offsets_of(np.bincount(key_contexts(keys), minlength=len(old.starts) - 1))
+    tables[number] = Table(
+        np.insert(old.words, places, key_words(keys)),
+        old.starts + added.astype(np.uint32),
+        np.insert(old.alphas, places, np.nan),
+        np.insert(old.backoffs, places, 1),
     )
+    if number + 1 < len(tables):
+        starts = tables[number + 1].starts
+        tables[number + 1] = tables[number + 1]._replace(
+            starts=np.insert(starts, places, starts[places])
+        )
+    return places
+
+
+def _finish(tables: list[Table], name: str) -> Index:
+    """Entries that were put back get their probability by backing off, which changes no score."""
+    added = [np.flatnonzero(np.isnan(table.alphas)) for table in tables]
+    draft = Draft(tables)
+    index = draft.index
+    for number, entries in enumerate(added):
+        if len(entries):
+            entries += index.tables["first_entry"][number]
+            lower = row_probabilities(index, ngram_words(index, number, entries)[:, 1:])
+            draft.alphas[entries] = index.backoffs[contexts_of(index, entries)] * lower
+    if count := sum(map(len, added)):
+        log.info(f"{name} lacks {counted(count, 'context')} of its n-grams; added by backing off.")
+    return draft.finish()

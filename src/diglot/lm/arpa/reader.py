@@ -1,147 +1,71 @@
-"""Parsing an ARPA file into arrays. Every refusal names its line."""
+"""Parsing lines of n-grams into arrays. Every refusal names its line."""
 
-import re
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from diglot.core.arrays import Array, Bools, Float32s, Int32s, Int64s
-from diglot.core.columns import Column, lines_of, numbers_of
+from diglot.core.arrays import Array, Bools, Float32s, Int32s
+from diglot.core.columns import Column, numbers_of
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name, read_blocks
-from diglot.core.progress import counted, progress
-from diglot.core.runtime.shards import map_shards
-from diglot.core.tokens import Interned, Sentences, Vocabulary, join_interned
-from diglot.lm.index import MAX_ORDER
+from diglot.core.progress import counted
+from diglot.lm.arpa.fields import WordTable, field_column, look_up_words, padded, split_fields
+from diglot.lm.arpa.outline import Outline, Run
+from diglot.lm.index import ABSENT
 
-_COUNT_LINE = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE | re.ASCII)
 _MAX_LOG10_BACKOFF = 38  # what a float32 holds
 
 
-class Section(NamedTuple):
-    """The n-grams of one order, in the file's order."""
+class Rows:
+    """The n-grams of a run, in the file's order. The highest order has no `backoffs`."""
 
-    lines: Int64s
-    log10_probabilities: Float32s
-    log10_backoffs: Float32s
-    vocabulary: Vocabulary
-    words: Int32s  # [n-gram, position], as ids in `vocabulary`
+    def __init__(self, run: Run, order: int, outline: Outline) -> None:
+        self._run, self._order, self._name = run, order, outline.name
+        self._text = padded(run.text)
+        self._lines, counts, self._spans = split_fields(self._text, run.lines, order + 2)
+        shape = f"a log probability, {counted(order, 'word')} and perhaps a backoff"
+        self._refuse((counts <= order) | (counts > order + 2), f"expected {shape}")
 
+        log10s = _to_numbers(self.column(0))
+        self._refuse(~(log10s <= 0), "the log probability must be a number, 0 or less")
+        self.alphas = _exp10(log10s)
 
-class _Run(NamedTuple):
-    """Lines that are not blank, all of one section, with their numbers."""
+        log10s, given = np.zeros(len(counts), np.float32), counts == order + 2
+        log10s[given] = _to_numbers(field_column(self._text, self._spans[:, order + 1][given]))
+        limit = _MAX_LOG10_BACKOFF
+        self._refuse(~(log10s <= limit), f"expected {shape} (up to {limit})")
+        is_highest = order == len(outline.sizes)
+        if is_highest:
+            self._refuse(log10s != 0, "the highest order takes no backoff")
+        self.backoffs = _exp10(log10s[:0] if is_highest else log10s)
 
-    order: int
-    texts: Column
-    lines: Int64s
+    def column(self, field: int) -> Column:
+        return field_column(self._text, self._spans[:, field])
 
+    def word_ids(self, table: WordTable) -> Int32s:
+        """As [position, n-gram]."""
+        ids = np.empty((self._order, len(self._spans)), np.int32)
+        look_up_words(table, self._text, self._spans, ids)
+        if ids.min(initial=0) == ABSENT:
+            row, position = np.argwhere(ids.T == ABSENT)[0]
+            word = self.column(position + 1)[row].as_py()
+            raise self._refusal(row, f"{word[:80]!r} is not among the 1-grams")
+        return ids
 
-def read_sections(path: PathLike, encoding: str, threads: int | None) -> list[Section]:
-    outline = _Outline(display_name(path))
-    parse = partial(_parse_run, outline)
-    with progress("Reading n-grams"):
-        parts = list(map_shards(parse, outline.runs(read_blocks(path, encoding)), threads))
-    orders = range(1, len(outline.sizes) + 1)
-    return [_join([part for part in parts if part.words.shape[1] == n], n) for n in orders]
+    def line_numbers(self) -> Sequence[int]:
+        first = self._run.first_line
+        if len(self._lines) == self._run.lines:  # as in most runs, and a range takes no memory
+            return range(first, first + self._run.lines)
+        return np.add(self._lines, first, dtype=np.int64).data
 
-
-class _Outline:
-    """Follows the headings, and checks them against the header. Text above `\\data\\` is free."""
-
-    def __init__(self, name: str) -> None:
-        self.name = name
-        self.sizes: list[int] = []
-        self._order = -1  # 0 in the header, and past the last order after `\end\`
-        self._seen = 0
-
-    def runs(self, blocks: Iterator[str]) -> Iterator[_Run]:
-        lines_read = 0
-        for block in blocks:
-            texts = pc.ascii_trim_whitespace(lines_of(block))
-            filled = numbers_of(pc.indices_nonzero(pc.binary_length(texts))).astype(np.int64)
-            lines, lines_read = filled + lines_read + 1, lines_read + len(texts)
-            texts = texts.take(filled)
-            start = 0
-            for heading in pc.indices_nonzero(pc.starts_with(texts, "\\")).to_pylist():
-                yield from self._body(texts[start:heading], lines[start:heading])
-                self._heading(texts[heading].as_py(), lines[heading])
-                start = heading + 1
-            yield from self._body(texts[start:], lines[start:])
-        if self._order < 0:
-            raise InputError.at(
-                self.name, lines_read or 1, "no \\data\\ line; this is no ARPA file"
-            )
-        if self._order <= len(self.sizes):
-            cause = "the file ends before \\end\\, so it was cut off"
-            raise InputError.at(self.name, lines_read, cause)
-
-    def _heading(self, text: str, line: int) -> None:
-        order, sizes = self._order, self.sizes
-        if order < 0:
-            self._order += text.lower() == "\\data\\"
-            return
-        if not sizes:
-            raise InputError.at(self.name, line, f"expected 'ngram 1=COUNT', not {text[:60]}")
-        if order > len(sizes):
-            raise InputError.at(self.name, line, "text after \\end\\")
-        if order and self._seen != sizes[order - 1]:
-            found = counted(self._seen, f"{order}-gram")
-            cause = f"the section above has {found}, and the header says {sizes[order - 1]:,}"
-            raise InputError.at(self.name, line, cause)
-        expected = f"\\{order + 1}-grams:" if order < len(sizes) else "\\end\\"
-        if text.lower() != expected:
-            raise InputError.at(self.name, line, f"expected {expected}, not {text[:60]}")
-        self._order, self._seen = order + 1, 0
-
-    def _body(self, texts: Column, lines: Int64s) -> Iterator[_Run]:
-        if self._order < 0 or not len(texts):
-            return
-        if self._order > len(self.sizes):
-            raise InputError.at(self.name, lines[0], "text after \\end\\")
-        if self._order:
-            self._seen += len(texts)
-            yield _Run(self._order, texts, lines)
-            return
-        for text, line in zip(texts.to_pylist(), lines, strict=True):
-            count, order = _COUNT_LINE.fullmatch(text), len(self.sizes) + 1
-            if not count or int(count[1]) != order:
-                cause = f"expected 'ngram {order}=COUNT', not {text[:60]!r}"
-                raise InputError.at(self.name, line, cause)
-            if order > MAX_ORDER:
-                raise InputError.at(self.name, line, f"the highest order is {MAX_ORDER}")
-            self.sizes.append(int(count[2]))
-
-
-def _parse_run(outline: _Outline, run: _Run) -> Section:
-    def refuse(is_wrong: Bools, cause: str) -> None:
+    def _refuse(self, is_wrong: Bools, cause: str) -> None:
         if is_wrong.any():
             row = int(is_wrong.argmax())
-            text = run.texts[row].as_py()
-            raise InputError.at(outline.name, run.lines[row], f"{cause}: {text[:80]!r}")
+            text = self._run.text.split(b"\n")[self._lines[row]].strip().decode()
+            raise self._refusal(row, f"{cause}: {text[:80]!r}")
 
-    split = pc.ascii_split_whitespace(run.texts)
-    fields, offsets = split.values, numbers_of(split.offsets)
-    firsts, extra = offsets[:-1], np.diff(offsets) - 1 - run.order
-    shape = f"a log probability, {counted(run.order, 'word')} and perhaps a backoff"
-    refuse((extra < 0) | (extra > 1), f"expected {shape}")
-
-    probabilities = _to_numbers(fields.take(firsts))
-    refuse(~(probabilities <= 0), "the log probability must be a number, 0 or less")
-    backoffs = np.zeros(len(firsts), np.float32)
-    backoffs[extra == 1] = _to_numbers(fields.take(firsts[extra == 1] + run.order + 1))
-    refuse(~(backoffs <= _MAX_LOG10_BACKOFF), f"expected {shape} (up to {_MAX_LOG10_BACKOFF})")
-    if run.order == len(outline.sizes):
-        refuse(backoffs != 0, "the highest order takes no backoff")
-
-    encoded = fields.take(
-        (firsts[:, None] + np.arange(1, run.order + 1)).ravel()
-    ).dictionary_encode()
-    words = numbers_of(encoded.indices).reshape(-1, run.order)
-    return Section(run.lines, probabilities, backoffs, Vocabulary(encoded.dictionary), words)
+    def _refusal(self, row: int, cause: str) -> InputError:
+        return InputError.at(self._name, self.line_numbers()[row], cause)
 
 
 def _to_numbers(texts: Column) -> Array:
@@ -156,15 +80,5 @@ def _to_numbers(texts: Column) -> Array:
         return np.concatenate([left, right])
 
 
-def _join(parts: list[Section], order: int) -> Section:
-    vocabulary, (words, _) = join_interned(
-        Interned(part.vocabulary, Sentences(part.words.ravel(), np.array([0, part.words.size])))
-        for part in parts
-    )
-    return Section(
-        np.concatenate([np.empty(0, np.int64), *(part.lines for part in parts)]),
-        np.concatenate([np.empty(0, np.float32), *(part.log10_probabilities for part in parts)]),
-        np.concatenate([np.empty(0, np.float32), *(part.log10_backoffs for part in parts)]),
-        vocabulary,
-        words.reshape(-1, order),
-    )
+def _exp10(log10s: Float32s) -> Float32s:
+    return np.power(10.0, log10s, dtype=np.float64).astype(np.float32)

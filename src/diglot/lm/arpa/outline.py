@@ -1,0 +1,104 @@
+"""The header and the headings of an ARPA file. Every refusal names its line."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from diglot.core.errors import InputError
+from diglot.core.progress import counted
+from diglot.lm.index import MAX_ORDER
+
+_COUNT_LINE = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE | re.ASCII)
+_HEADING = re.compile(rb"^([ \t\v\f\r]*\\.*\n)", re.MULTILINE)
+
+
+class Run(NamedTuple):
+    """Whole lines: one heading, or some that hold none."""
+
+    text: bytes
+    first_line: int
+    lines: int
+
+
+class Outline:
+    """Reads the header, and then each section on request. Text above `\\data\\` is free."""
+
+    def __init__(self, blocks: Iterator[str], name: str) -> None:
+        self.name = name
+        self.sizes: list[int] = []
+        self._runs = _cut_at_headings(blocks)
+        self._heading: str | None = ""  # the last one read; None at the file's end
+        self._line = 1  # the last one read
+        while self._heading is not None and self._heading.lower() != "\\data\\":
+            for _ in self.section():
+                pass
+        if self._heading is None:
+            raise self._refusal("no \\data\\ line; this is no ARPA file")
+        for line, text in self._filled_lines():
+            self._add_size(text, line)
+        if self._heading and not self.sizes:
+            raise self._refusal(f"expected 'ngram 1=COUNT', not {self._heading[:60]}")
+        self.close_section(0, 0)
+
+    def section(self) -> Iterator[Run]:
+        """The lines up to the next heading."""
+        for run in self._runs:
+            self._line = run.first_line + run.lines - 1
+            if _HEADING.match(run.text):
+                self._heading = run.text.strip().decode()
+                return
+            yield run
+        self._heading = None
+
+    def close_section(self, order: int, size: int) -> None:
+        """Check what a section held, and what follows it. The header has the order 0."""
+        if self._heading is None:
+            raise self._refusal("the file ends before \\end\\, so it was cut off")
+        if order and size != self.sizes[order - 1]:
+            found, promised = counted(size, f"{order}-gram"), self.sizes[order - 1]
+            raise self._refusal(f"the section above has {found}, and the header says {promised:,}")
+        is_last = order == len(self.sizes)
+        expected = "\\end\\" if is_last else f"\\{order + 1}-grams:"
+        if self._heading.lower() != expected:
+            raise self._refusal(f"expected {expected}, not {self._heading[:60]}")
+        if is_last and ((more := next(self._filled_lines(), None)) or self._heading):
+            raise InputError.at(self.name, more[0] if more else self._line, "text after \\end\\")
+
+    def _filled_lines(self) -> Iterator[tuple[int, str]]:
+        for run in self.section():
+            for line, text in enumerate(run.text.split(b"\n"), run.first_line):
+                if text.strip():
+                    yield line, text.strip().decode()
+
+    def _add_size(self, text: str, line: int) -> None:
+        count, order = _COUNT_LINE.fullmatch(text), len(self.sizes) + 1
+        if not count or int(count[1]) != order:
+            cause = f"expected 'ngram {order}=COUNT', not {text[:60]!r}"
+            raise InputError.at(self.name, line, cause)
+        if order > MAX_ORDER:
+            raise InputError.at(self.name, line, f"the highest order is {MAX_ORDER}")
+        self.sizes.append(int(count[2]))
+
+    def _refusal(self, cause: str) -> InputError:
+        return InputError.at(self.name, self._line, cause)
+
+
+def _cut_at_headings(blocks: Iterator[str]) -> Iterator[Run]:
+    line = 1
+    for block in map(str.encode, blocks):
+        for text in filter(None, _HEADING.split(block) if _has_heading(block) else [block]):
+            lines = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+            yield Run(text, line, lines)
+            line += lines
+
+
+def _has_heading(block: bytes) -> bool:
+    """Words can hold backslashes too, and the pattern is slow over a whole block."""
+    end = 0
+    while (found := block.find(b"\\", end)) >= 0:
+        if _HEADING.match(block, block.rfind(b"\n", 0, found) + 1):
+            return True
+        end = block.index(b"\n", found)
+    return False
