@@ -85,6 +85,38 @@ def test_a_pipe_is_answered_before_it_closes(spawn, saved):
     assert process.returncode == 0
 
 
+def test_each_line_of_a_pipe_is_scored_before_the_next(spawn, saved):
+    model = LanguageModel.load(saved)
+    with spawn("lm", "score", saved, "-", "--sentences", stdin=subprocess.PIPE) as process:
+        for line in ("we love tea", "", "éclairs"):
+            process.stdin.write(f"{line}\n".encode())
+            process.stdin.flush()
+            expected = model.score_sentence(line).log10_probability
+            assert float(process.stdout.readline()) == pytest.approx(expected, abs=1e-6)
+    assert process.returncode == 0
+
+
+def test_score_without_markers(cli, saved):
+    line = ["lm", "score", saved, "-", "--json", "--no-eos"]
+    found = json.loads(cli(*line, "--no-bos", "--words", stdin="love you").out)
+    expected = LanguageModel.load(saved).score_sentence("love you", bos=False, eos=False)
+    assert found["token_log10_probabilities"] == expected.token_log10_probabilities
+    assert json.loads(cli(*line, stdin="coffee").out)["perplexity_without_oov"] is None
+
+
+def test_mix(cli, refusal, saved, tmp_path):
+    LanguageModel.train(["we drink coffee"], order=2).save(other := tmp_path / "other")
+    line = ["lm", "mix", saved, other, "-o", tmp_path / "mix"]
+    assert cli(*line, "--weights", "3, 1").out == f"0.75\t{saved}\n0.25\t{other}\n"
+    assert cli(*line, "--tune", "-", stdin="we drink tea\n").status == 0
+    expected = LanguageModel.mix([saved, other], tune=["we drink tea"])
+    assert LanguageModel.load(tmp_path / "mix").weights == expected.weights
+    assert cli("lm", "predict", tmp_path / "mix", "we drink").out.startswith("coffee\t")
+    assert "takes numbers" in refusal(*line, "--weights", "half,half")
+    assert "4 weights for 2 models" in refusal(*line, "--weights", "0,7 0,3")
+    assert "standard input has no word" in refusal(*line, "--tune", "-")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="needs a pseudo-terminal")
 def test_a_terminal_completes_the_last_word(spawn, saved):
     import os

@@ -1,6 +1,7 @@
 """`diglot lm`."""
 
 import json
+import math
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -12,7 +13,7 @@ import typer
 from diglot.cli.options import AsJson, Encoding, Force, Memory, Scheduler, TempDir, Threads
 from diglot.cli.paths import READS, WRITES, writes_model
 from diglot.core.errors import InputError
-from diglot.core.files import decoded_blocks, display_name, read_lines
+from diglot.core.files import display_name, read_blocks
 from diglot.core.printing import json_text
 from diglot.core.progress import counted, log
 
@@ -115,6 +116,38 @@ def import_arpa(
     _save(model, output, force=force)
 
 
+@app.command()
+def mix(
+    models: Annotated[
+        list[Path], typer.Argument(metavar="LM", help="Two or more saved models."), READS
+    ],
+    output: NewModel,
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="W,W,...", help="One for each model.", show_default="equal"),
+    ] = None,
+    tune: Annotated[
+        Path | None,
+        typer.Option(metavar="TEXT", help="Find the weights that suit this held-out text best."),
+        READS,
+    ] = None,
+    encoding: Encoding = "utf-8",
+    threads: Threads = None,
+    force: Force = False,
+) -> None:
+    """Interpolate models, with weights that are given or tuned on a text."""
+    from diglot.lm.model import LanguageModel
+
+    try:
+        given = None if weights is None else list(map(float, weights.replace(",", " ").split()))
+    except ValueError:
+        raise InputError(f"--weights takes numbers, as in 0.7,0.3, not {weights!r}") from None
+    model = LanguageModel.mix(models, weights=given, tune=tune, encoding=encoding, threads=threads)
+    _save(model, output, force=force)
+    for path, weight in zip(models, model.weights, strict=True):
+        print(f"{weight:.6g}\t{path}")
+
+
 def _load(path: Path) -> "LanguageModel":
     from diglot.lm.model import LanguageModel
 
@@ -153,25 +186,39 @@ def score(
     words: Annotated[
         bool, typer.Option("--words", help="As --sentences, then each word's and the line end's.")
     ] = False,
+    no_bos: Annotated[
+        bool, typer.Option("--no-bos", help="A line need not start a sentence: no <s>.")
+    ] = False,
+    no_eos: Annotated[
+        bool, typer.Option("--no-eos", help="Do not score a line's end: no </s>.")
+    ] = False,
     as_json: AsJson = False,
     encoding: Encoding = "utf-8",
     threads: Threads = None,
 ) -> None:
-    """Measure the perplexity of a text."""
+    """Measure the perplexity of a text.
+
+    With --sentences or --words, each line from a pipe is answered at once.
+    """
+    from diglot.lm.text import is_piped
+
     language_model = _load(model)
+    options: dict[str, Any] = {"bos": not no_bos, "eos": not no_eos, "threads": threads}
     if sentences or words:
-        scores = language_model.score_sentences(texts, encoding=encoding, threads=threads)
-        for log10, oov, each in scores:
+        at_once = is_piped(texts)
+        for log10, oov, each in language_model.score_sentences(texts, encoding=encoding, **options):
             if as_json:
                 detail = {"token_log10_probabilities": each} if words else {}
-                print(json.dumps({"log10_probability": log10, "oov": oov, **detail}))
+                line = json.dumps({"log10_probability": log10, "oov": oov, **detail})
             else:
-                print("\t".join(f"{value:.6f}" for value in [log10, *(each if words else ())]))
+                line = "\t".join(f"{value:.6f}" for value in [log10, *(each if words else ())])
+            print(line, flush=at_once)
         return
-    total = language_model.score(texts, encoding=encoding, threads=threads)
+    total = language_model.score(texts, encoding=encoding, **options)
     if as_json:
         names = "perplexity perplexity_without_oov tokens oov sentences log10_probability".split()
-        print(json.dumps({name: getattr(total, name) for name in names}))
+        figures = ((name, getattr(total, name)) for name in names)
+        print(json.dumps({name: None if math.isnan(value) else value for name, value in figures}))
     else:
         print(f"Perplexity: {total.perplexity:.4f}")
         print(f"Perplexity without unknown words: {total.perplexity_without_oov:.4f}")
@@ -254,19 +301,14 @@ def _to_json(value: object) -> str:
 
 def _streamed_queries(path: Path | None, encoding: str) -> Iterator[tuple[str, str]]:
     path = path or Path("-")
-    lines = _arriving_lines(encoding) if path == Path("-") else read_lines(path, encoding)
+    blocks = read_blocks(path, encoding, at_once=True)  # the other end may wait for each answer
+    lines = (line for block in blocks for line in block[:-1].split("\n"))
     for number, line in enumerate(lines, 1):
         history, _, prefix = line.partition("\t")
         if "\t" in prefix.rstrip():
             cause = "more than one tab; a query is a history, and optionally a tab and a prefix"
             raise InputError.at(display_name(path), number, cause)
         yield history, prefix.strip()
-
-
-def _arriving_lines(encoding: str) -> Iterator[str]:
-    """Standard input by the line, since the other end may wait for each answer."""
-    for block in decoded_blocks(iter(sys.stdin.buffer), display_name("-"), encoding):
-        yield from block[:-1].split("\n")
 
 
 def _typed_queries(model: "LanguageModel") -> Iterator[tuple[list[str], str]]:

@@ -24,9 +24,9 @@ _RUN_SEARCHES = 1 << 12
 _WORD_BITS = 31
 
 
-def join_keys(contexts: Array, words: Array) -> Int64s:
+def join_keys(contexts: Int64s, words: Array) -> Int64s:
     """A *key* has a context above a word, and so sorts as entries do. It is negative for ABSENT."""
-    return np.left_shift(contexts, _WORD_BITS, dtype=np.int64) | words
+    return np.asarray(contexts << _WORD_BITS | words)
 
 
 def key_contexts(keys: Int64s) -> Int64s:

@@ -1,34 +1,42 @@
 """`LanguageModel`, the public face of the engine."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import astuple
-from functools import cached_property, partial
+from functools import cached_property
+from itertools import compress
 from operator import index as as_integer
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 
-from diglot.core.arrays import Int32s
+from diglot.core.arrays import Float64s, Int32s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.progress import counted, progress
 from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.threads import thread_count
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
-from diglot.core.store import load_bundle, save_bundle
+from diglot.core.store import Bundle, load_bundle, save_bundle
 from diglot.core.tokens import Sentences
+from diglot.lm import decoding
 from diglot.lm.building.training import Recipe, train_ngrams
-from diglot.lm.ngrams import KIND, VERSION, Ngrams
-from diglot.lm.savings import Savings, word_savings
-from diglot.lm.scoring import Score, SentenceScore, one_sentence_score, sentence_scores, total_score
-from diglot.lm.search.explain import Explanation, explain_join
+from diglot.lm.decoding import State
+from diglot.lm.mixing.mixture import VERSION, Mixture, Model, from_bundle
+from diglot.lm.mixing.weights import checked_weights, tuned_weights
+from diglot.lm.ngrams import KIND, Ngrams
+from diglot.lm.savings import Savings, typed_spans
+from diglot.lm.scoring import Score, Scored, SentenceScore, log10s_of
+from diglot.lm.search.explain import Explanation
 from diglot.lm.search.explain import Prediction as Prediction
-from diglot.lm.search.joins import JOINS, NO_TRACE, Answer
-from diglot.lm.search.lists import ngram_probabilities
+from diglot.lm.search.joins import JOINS
+from diglot.lm.single import Single
 from diglot.lm.text import (
     Sentence,
     Text,
     intern_shard,
+    is_piped,
     name_of,
     note_blank_lines,
     read_shards,
@@ -53,13 +61,11 @@ class LanguageModel:
     ['you', 'tea']
     """
 
-    def __init__(self, ngrams: Ngrams) -> None:
-        """Not for direct use: see `train`, `load` and `import_arpa`."""
-        self._ngrams = ngrams
+    def __init__(self, ngrams: Ngrams | Mixture) -> None:
+        """Not for direct use: see `train`, `load`, `import_arpa` and `mix`."""
+        self._ngrams: Model = ngrams if isinstance(ngrams, Mixture) else Single.of(ngrams)
         plain = split_at_ascii_spaces if ngrams.settings.get("ascii_spaces") else None
         self._split = ngrams.rules.split if ngrams.settings["tokenize"] else plain
-        # No Random Access adds up bounds, which needs a model that adds up its lists.
-        self._joins = JOINS if ngrams.index.interpolated else JOINS | {"nra": JOINS["threshold"]}
 
     @classmethod
     def train(
@@ -105,7 +111,57 @@ class LanguageModel:
     @classmethod
     def load(cls, path: PathLike) -> "LanguageModel":
         """Map a saved model, or the language model inside a larger one, after verifying it."""
-        return cls(Ngrams.from_bundle(load_bundle(path, KIND, VERSION)))
+        return cls._from_bundle(load_bundle(path, KIND, VERSION))
+
+    @classmethod
+    def _from_bundle(cls, bundle: Bundle) -> "LanguageModel":
+        return cls(from_bundle(bundle))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_bundle, (self._ngrams.to_bundle(),)
+
+    @classmethod
+    def mix(
+        cls,
+        models: Iterable["LanguageModel | PathLike"],
+        *,
+        weights: Iterable[float] | None = None,
+        tune: Text | None = None,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> "LanguageModel":
+        """Interpolate models, or saved ones: P = Σ weight × the model's P.
+
+        weights: one for each model, in any scale. By default they are equal.
+        tune: a text that the models were not trained on, to get the lowest perplexity for.
+        """
+        given = [models] if isinstance(models, cls | str | os.PathLike) else list(models)
+        if len(given) < 2:
+            raise InputError(f"a mixture needs two models or more, and got {len(given)}")
+        if weights is not None and tune is not None:
+            raise InputError("give either weights, or a text to tune them on")
+        shares = checked_weights([1] * len(given) if weights is None else weights, len(given))
+        parts = [cls._part(model) for model in given]
+        mixture = Mixture(list(compress(parts, shares)), shares)
+        if tune is None:
+            return cls(mixture)
+
+        def by_part(sentences: Sentences) -> tuple[Float64s, int]:
+            probabilities = np.array(mixture.token_probabilities_by_part(sentences.ids, bos=True))
+            known = int(np.count_nonzero(sentences.ids >= FIRST_WORD))
+            return probabilities.compress(sentences.ids != START, axis=1), known
+
+        with progress("Tuning"):
+            shards = list(cls(mixture)._map(by_part, tune, encoding, threads))
+            if not any(known for _, known in shards):
+                raise InputError(f"{name_of(tune)} has no word that the models know, to tune on")
+            return cls(Mixture(parts, tuned_weights([shard for shard, _ in shards])))
+
+    @classmethod
+    def _part(cls, model: object) -> Model:
+        if not isinstance(model, LanguageModel | str | os.PathLike):
+            raise InputError(f"expected a language model or its path, and got {model!r:.80}")
+        return (model if isinstance(model, LanguageModel) else cls.load(model))._ngrams
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Write the model as a folder. `path` holds the old model or the new one throughout.
@@ -129,7 +185,7 @@ class LanguageModel:
         return cls(import_arpa(path, bool(tokenize), encoding, threads))
 
     def export_arpa(self, path: PathLike, *, threads: int | None = None) -> None:
-        """Write an ARPA file. The format cannot hold a GLM."""
+        """Write an ARPA file. The format cannot hold a GLM, and a mixture only nearly."""
         from diglot.lm.arpa.exporting import export_arpa
 
         export_arpa(self._ngrams, path, threads)
@@ -141,8 +197,13 @@ class LanguageModel:
 
     @property
     def smoothing(self) -> str:
-        """One of "mkn", "glm" and, for an imported model, "arpa"."""
+        """One of "mkn", "glm", "arpa" for an imported model, and "mix"."""
         return str(self._ngrams.settings["smoothing"])
+
+    @property
+    def weights(self) -> list[float]:
+        """Those of the models that were mixed, adding up to 1. Any other model has [1.0]."""
+        return list(self._ngrams.settings.get("weights", [1.0]))
 
     @property
     def vocabulary(self) -> list[str]:
@@ -151,14 +212,22 @@ class LanguageModel:
 
     @property
     def ngram_counts(self) -> list[int]:
-        """The number of n-grams of each order. Markers count, and so do a GLM's skip n-grams."""
-        tables = self._ngrams.index.tables
-        orders = np.array([int(pattern).bit_length() for pattern in tables["pattern"]])
-        return [int(tables["size"][orders == order].sum()) for order in range(self.order)]
+        """The number of n-grams of each order. Markers count, and so do a GLM's skip n-grams.
+
+        A mixture holds those of all its parts.
+        """
+        return self._ngrams.ngram_counts()
 
     def __repr__(self) -> str:
-        words = counted(len(self._ngrams.vocabulary) - FIRST_WORD, "word")
-        return f"<LanguageModel: {self.smoothing}, order {self.order}, {words}>"
+        kind, words = self.smoothing, counted(len(self._ngrams.vocabulary) - FIRST_WORD, "word")
+        if isinstance(self._ngrams, Mixture):
+            parts = self._ngrams.parts
+            kind = " + ".join(f"{p.weight:.3g} {p.model.settings['smoothing']}" for p in parts)
+        return f"<LanguageModel: {kind}, order {self.order}, {words}>"
+
+    def __contains__(self, word: str) -> bool:
+        """Whether the model knows a word. As in KenLM, it knows `<s>` and `</s>`, not `<unk>`."""
+        return self._ngrams.vocabulary.ids.get(word, UNK) != UNK
 
     def split(self, text: str) -> list[str]:
         """The words of a string, as this model splits it."""
@@ -170,8 +239,22 @@ class LanguageModel:
         if word_id == START:
             return 0.0
         history_ids = self._ngrams.history_ids(split_sentence(history, self._split))
-        ngram = np.array([[*history_ids, word_id]], np.int32)
-        return float(ngram_probabilities(self._ngrams.index, ngram)[0])
+        return float(self._ngrams.next_probabilities(history_ids, np.array([word_id], np.int32))[0])
+
+    def start(self, *, bos: bool = True) -> State:
+        """A decoder's state at a sentence's start or, without `bos`, where nothing is known."""
+        return decoding.start(self._ngrams, bos)
+
+    def advance(self, state: State, word: str) -> tuple[float, State]:
+        """The word's log10 probability, and the state after it. "</s>" ends the sentence.
+
+        A state holds only the last words that still count, so hypotheses can be merged by it.
+        """
+        return decoding.advance(self._ngrams, state, word)
+
+    def score_next(self, state: State, words: Iterable[str] | None = None) -> Float64s:
+        """What `advance` scores for each of many words; by default, for all of `vocabulary`."""
+        return decoding.score_next(self._ngrams, state, words)
 
     def predict(
         self, history: Sentence = (), prefix: str = "", k: int = 3, *, algorithm: str = "threshold"
@@ -181,11 +264,11 @@ class LanguageModel:
         Ties go to the word that sorts first. The algorithms "threshold", "nra" and "scan" differ
         only in speed.
         """
-        join, history_ids, first, stop, k = self._query(history, prefix, k, algorithm)
+        history_ids, first, stop, k = self._query(history, prefix, k, algorithm)
         if not k:
             return []
         words = self._words
-        ranked = join(self._ngrams.index, history_ids, first, stop, k, NO_TRACE)[0]
+        ranked = self._ngrams.best(history_ids, first, stop, k, algorithm)
         new = tuple.__new__  # in half the time of `Prediction(...)`
         return [new(Prediction, (words[word], probability)) for word, probability in ranked]
 
@@ -193,37 +276,70 @@ class LanguageModel:
         self, history: Sentence = (), prefix: str = "", k: int = 3, *, algorithm: str = "threshold"
     ) -> Explanation:
         """`predict`, with the lists, weights, thresholds and accesses that led to its answer."""
-        return explain_join(self._ngrams, *self._query(history, prefix, k, algorithm))
+        return self._ngrams.explain(*self._query(history, prefix, k, algorithm), algorithm)
 
-    def score(self, text: Text, *, encoding: str = "utf-8", threads: int | None = None) -> Score:
-        """The log probability and perplexity of a whole text, which is read as a stream."""
+    def score(
+        self,
+        text: Text,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        encoding: str = "utf-8",
+        threads: int | None = None,
+    ) -> Score:
+        """The log probability and perplexity of a whole text, which is read as a stream.
+
+        bos, eos: whether each line starts a sentence, and whether its end is scored.
+        """
 
         def score_shard(sentences: Sentences) -> tuple[Score, int]:
             blank_lines = int(np.count_nonzero(np.diff(sentences.offsets) == 2))
-            return total_score(self._ngrams.index, sentences), blank_lines
+            return self._scored(sentences, bos, eos).total(), blank_lines
 
         with progress("Scoring"):
             shards = list(self._map(score_shard, text, encoding, threads))
-        if not shards:
-            raise InputError(f"{name_of(text)} has no lines to score")
+        if not any(score.tokens for score, _ in shards):
+            raise InputError(f"{name_of(text)} has no {'words' if shards else 'lines'} to score")
         scores, blank_lines = zip(*shards, strict=True)
         note_blank_lines(sum(blank_lines), text)
         return Score(*map(sum, zip(*map(astuple, scores), strict=True)))
 
     def score_sentences(
-        self, text: Text, *, encoding: str = "utf-8", threads: int | None = None
+        self,
+        text: Text,
+        *,
+        bos: bool = True,
+        eos: bool = True,
+        encoding: str = "utf-8",
+        threads: int | None = None,
     ) -> Iterator[SentenceScore]:
-        """The log probability of each sentence of a text, and of each of its words."""
-        score_shard = partial(sentence_scores, self._ngrams.index)
-        for scores in self._map(score_shard, text, encoding, threads):
+        """The log probability of each sentence of a text, and of each of its words.
+
+        A line from a pipe or from standard input is scored before the next is waited for.
+        """
+        for scores in self._map(
+            lambda sentences: self._scored(sentences, bos, eos).by_sentence(),
+            text,
+            encoding,
+            threads,
+            at_once=is_piped(text),
+        ):
             yield from scores
 
-    def score_sentence(self, sentence: Sentence) -> SentenceScore:
+    def score_sentence(
+        self, sentence: Sentence, *, bos: bool = True, eos: bool = True
+    ) -> SentenceScore:
         """`score_sentences` for one sentence."""
         words = list(split_sentence(sentence, self._split))
         first, stop = words[:1] == [MARKERS[START]], len(words) - (words[-1:] == [MARKERS[END]])
-        tokens = np.array([START, *self._ngrams.word_ids(words[first:stop]), END], np.int32)
-        return one_sentence_score(self._ngrams.index, tokens)
+        ids = [START, *self._ngrams.word_ids(words[first:stop]), END]
+        probabilities = self._ngrams.token_probabilities(np.array(ids, np.int32), bool(bos))
+        log10s = log10s_of(probabilities[1 : len(ids) - (not eos)])
+        return SentenceScore(float(log10s.sum()), ids.count(UNK), log10s.tolist())
+
+    def _scored(self, sentences: Sentences, bos: bool, eos: bool) -> Scored:
+        probabilities = self._ngrams.token_probabilities(sentences.ids, bool(bos))
+        return Scored.of(sentences, probabilities, bool(eos))
 
     def savings(
         self,
@@ -235,15 +351,16 @@ class LanguageModel:
         threads: int | None = None,
     ) -> Savings:
         """Mean keystroke savings with k suggestions, over all words or each sentence's last."""
-        _check_k(k)
+        shown = min(_check_k(k), len(self._ngrams.vocabulary))
+
+        def type_shard(sentences: Sentences) -> tuple[Float64s, int]:
+            starts, positions = typed_spans(sentences, self.order, last_word)
+            unknown = int(np.count_nonzero(sentences.ids[positions] == UNK))
+            return self._ngrams.type_words(sentences.ids, starts, positions, shown), unknown
+
         sums, words, oov = [], 0, 0
         with progress("Typing"):
-            for savings, unknown in self._map(
-                lambda sentences: word_savings(self._ngrams, sentences, k, last_word),
-                text,
-                encoding,
-                threads,
-            ):
+            for savings, unknown in self._map(type_shard, text, encoding, threads):
                 sums.append(savings.sum())
                 words, oov = words + len(savings), oov + unknown
         if not words:
@@ -256,12 +373,13 @@ class LanguageModel:
         text: Text,
         encoding: str,
         threads: int | None,
+        at_once: bool = False,
     ) -> Iterator[_Result]:
-        vocabulary = self._ngrams.vocabulary
+        vocabulary, workers = self._ngrams.vocabulary, thread_count(threads)
         return map_shards(
             lambda shard: function(encode(vocabulary, intern_shard(shard, self._split))),
-            read_shards(text, encoding),
-            threads,
+            read_shards(text, encoding, at_once),
+            1 if at_once else workers,  # more threads would read ahead
         )
 
     @cached_property
@@ -272,11 +390,11 @@ class LanguageModel:
 
     def _query(
         self, history: Sentence, prefix: str, k: int, algorithm: str
-    ) -> tuple[Callable[..., Answer], Int32s, int, int, int]:
-        check_choice("algorithm", algorithm, self._joins)
+    ) -> tuple[Int32s, int, int, int]:
+        check_choice("algorithm", algorithm, JOINS)
         first, stop = prefix_range(self._words, prefix)
         history_ids = self._ngrams.history_ids(split_sentence(history, self._split))
-        return self._joins[algorithm], history_ids, first, stop, min(_check_k(k), stop - first)
+        return history_ids, first, stop, min(_check_k(k), stop - first)
 
 
 def _check_k(k: int) -> int:

@@ -2,7 +2,7 @@
 
 import mmap
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -20,21 +20,16 @@ VERSION = 2
 _STORED_ARRAYS = ("skips", "words", "alphas", "starts", "backoffs", "peaks")
 
 
-class Ngrams:
-    """What other parts of diglot work with; users get a `LanguageModel` around it.
+class Wording:
+    """How a model turns words into ids.
 
     `settings` holds at least `order`, `smoothing` and `tokenize`.
     """
 
     def __init__(
-        self,
-        vocabulary: Vocabulary,
-        index: Index,
-        settings: Mapping[str, Any],
-        rules: WordRules = CURRENT,
+        self, vocabulary: Vocabulary, settings: Mapping[str, Any], rules: WordRules
     ) -> None:
         self.vocabulary = vocabulary
-        self.index = freeze(index)
         self.settings = settings
         self.rules = rules
         self.order: int = settings["order"]
@@ -52,6 +47,20 @@ class Ngrams:
             return np.array(self.word_ids(words[oldest:]), np.int32)
         return np.array([START, *self.word_ids(words[first:])], np.int32)
 
+
+class Ngrams(Wording):
+    """What other parts of diglot work with; users get a `LanguageModel` around it."""
+
+    def __init__(
+        self,
+        vocabulary: Vocabulary,
+        index: Index,
+        settings: Mapping[str, Any],
+        rules: WordRules = CURRENT,
+    ) -> None:
+        super().__init__(vocabulary, settings, rules)
+        self.index = freeze(index)
+
     def page_in(self) -> None:
         """Touch every page in order, so that no later query waits for the disk."""
         for name in _STORED_ARRAYS:
@@ -67,7 +76,7 @@ class Ngrams:
         )
 
     @classmethod
-    def from_bundle(cls, bundle: Bundle) -> "Ngrams":
+    def from_bundle(cls, bundle: Bundle) -> Self:
         if bundle.kind != KIND or bundle.version > VERSION:
             raise ModelError(
                 f"expected a model of kind {KIND!r} in format {VERSION}, "

@@ -8,9 +8,8 @@ from diglot.core.arrays import Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.tokens import Sentences
 from diglot.lm.index import Index, int64
-from diglot.lm.ngrams import Ngrams
 from diglot.lm.search.joins import threshold_join
-from diglot.lm.words import END, FIRST_WORD, START, UNK, Spellings, spellings_of
+from diglot.lm.words import END, FIRST_WORD, START, UNK, Spellings
 
 
 @dataclass(frozen=True)
@@ -23,25 +22,19 @@ class Savings:
     k: int
 
 
-def word_savings(
-    ngrams: Ngrams, sentences: Sentences, k: int, last_word: bool
-) -> tuple[Float64s, int]:
-    """The savings of each word of sentences from `encode`, and how many words are unknown."""
+def typed_spans(sentences: Sentences, order: int, last_word: bool) -> tuple[Int64s, Int64s]:
+    """For each word to type of sentences from `encode`, where its history starts, and its place."""
     tokens, offsets = sentences
     is_word = (tokens != START) & (tokens != END)
     if last_word:
         is_word[:-1] &= tokens[1:] == END
     positions = np.flatnonzero(is_word)
     sentence_starts = offsets[np.searchsorted(offsets, positions, "right") - 1]
-    history_starts = np.maximum(sentence_starts, positions - (ngrams.order - 1))
-    spellings = spellings_of(ngrams.vocabulary)
-    k = min(k, len(ngrams.vocabulary))
-    savings = _type_words(ngrams.index, spellings, tokens, history_starts, positions, k)
-    return savings, int(np.count_nonzero(tokens[positions] == UNK))
+    return np.maximum(sentence_starts, positions - (order - 1)), positions
 
 
 @kernel
-def _type_words(
+def type_words(
     index: Index, spellings: Spellings, tokens: Int32s, starts: Int64s, positions: Int64s, k: int
 ) -> Float64s:
     """(L - p) / L, for each word of L characters that first shows after p are typed."""

@@ -1,5 +1,6 @@
 """The probability of every token of many sentences."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ _RUN_TOKENS = 1 << 11  # scored at a time, so that the [table, position] arrays 
 
 @dataclass(frozen=True)
 class Score:
-    """How well a model predicts a text. `tokens` counts the words and each sentence's end."""
+    """How well a model predicts a text. `tokens` counts the words and each scored end."""
 
     log10_probability: float
     log10_probability_without_oov: float
@@ -34,12 +35,13 @@ class Score:
 
     @property
     def perplexity_without_oov(self) -> float:
-        """Over the tokens that the model knows."""
-        return float(10 ** (-self.log10_probability_without_oov / (self.tokens - self.oov)))
+        """Over the tokens that the model knows, or NaN if there are none."""
+        known = self.tokens - self.oov
+        return float(10 ** (-self.log10_probability_without_oov / known)) if known else math.nan
 
 
 class SentenceScore(NamedTuple):
-    """`token_log10_probabilities` has one number for each word, and one for the sentence's end."""
+    """`token_log10_probabilities` has one number for each word, and one for the end if scored."""
 
     log10_probability: float
     oov: int
@@ -88,44 +90,62 @@ def evaluate(index: Index, tokens: Int32s) -> Recursion:
 
 
 @kernel
-def _token_probabilities(index: Index, tokens: Int32s) -> Float64s:
+def _token_probabilities(index: Index, tokens: Int32s, bos: bool) -> Float64s:
     tops, _, by_table = evaluate(index, tokens)
     probabilities = np.ones(len(tokens))
+    words_before = 0
     for position, word in enumerate(tokens):
         if word != START:
-            probabilities[position] = max(by_table[tops[position], position], 10**LOG10_OF_ZERO)
+            top = tops[position] if bos else top_table(index.tables, words_before)
+            probabilities[position] = by_table[top, position]
+        words_before = 0 if word == START else words_before + 1
     return probabilities
 
 
-def token_log10s(index: Index, tokens: Int32s) -> Float64s:
-    """log10 P for each token from `encode`, with 0 for each START."""
-    log10s = np.empty(len(tokens))
-    for start in range(0, len(log10s), _RUN_TOKENS):
+def token_probabilities(index: Index, tokens: Int32s, bos: bool = True) -> Float64s:
+    """P for each token from `encode`, with 1 for each START. Without `bos`, no word sees that."""
+    probabilities = np.empty(len(tokens))
+    for start in range(0, len(tokens), _RUN_TOKENS):
         lead, stop = min(start, MAX_ORDER - 1), start + _RUN_TOKENS
-        probabilities = _token_probabilities(index, tokens[start - lead : stop])
-        np.log10(probabilities[lead:], out=log10s[start:stop])
-    return log10s
+        run = _token_probabilities(index, tokens[start - lead : stop], bos)
+        probabilities[start:stop] = run[lead:]
+    return probabilities
 
 
-def total_score(index: Index, sentences: Sentences) -> Score:
-    log10s, is_known = token_log10s(index, sentences.ids), sentences.ids != UNK
-    count = len(sentences.offsets) - 1
-    oov = len(log10s) - int(np.count_nonzero(is_known))
-    return Score(
-        float(log10s.sum()), float(log10s[is_known].sum()), len(log10s) - count, oov, count
-    )
+def log10s_of(probabilities: Float64s) -> Float64s:
+    return np.log10(np.maximum(probabilities, 10**LOG10_OF_ZERO))
 
 
-def sentence_scores(index: Index, sentences: Sentences) -> list[SentenceScore]:
-    log10s, (tokens, offsets) = token_log10s(index, sentences.ids), sentences
-    starts = offsets[:-1]
-    totals, oovs = np.add.reduceat(log10s, starts), np.add.reduceat(tokens == UNK, starts)
-    each = log10s.tolist()
-    rows = zip(totals.tolist(), oovs.tolist(), starts.tolist(), offsets[1:].tolist(), strict=True)
-    return [SentenceScore(total, oov, each[start + 1 : stop]) for total, oov, start, stop in rows]
+def token_log10s(index: Index, tokens: Int32s) -> Float64s:
+    return log10s_of(token_probabilities(index, tokens))
 
 
-def one_sentence_score(index: Index, tokens: Int32s) -> SentenceScore:
-    log10s = token_log10s(index, tokens)
-    oov = int(np.count_nonzero(tokens == UNK))
-    return SentenceScore(float(log10s.sum()), oov, log10s[1:].tolist())
+class Scored(NamedTuple):
+    """Sentences from `encode`, with each token's log10 P. That is 0 for an unscored marker."""
+
+    sentences: Sentences
+    log10s: Float64s
+    eos: bool
+
+    @classmethod
+    def of(cls, sentences: Sentences, probabilities: Float64s, eos: bool) -> "Scored":
+        probabilities[sentences.ids == START] = 1.0  # which a mixture's sum can miss by rounding
+        if not eos:
+            probabilities[sentences.offsets[1:] - 1] = 1.0
+        return cls(sentences, log10s_of(probabilities), eos)
+
+    def total(self) -> Score:
+        log10s, is_known = self.log10s, self.sentences.ids != UNK
+        count = len(self.sentences.offsets) - 1
+        tokens, oov = len(log10s) - count * (2 - self.eos), int(np.count_nonzero(~is_known))
+        return Score(float(log10s.sum()), float(log10s[is_known].sum()), tokens, oov, count)
+
+    def by_sentence(self) -> list[SentenceScore]:
+        tokens, offsets = self.sentences
+        starts, stops = offsets[:-1], offsets[1:] - (not self.eos)
+        totals, oovs = np.add.reduceat(self.log10s, starts), np.add.reduceat(tokens == UNK, starts)
+        each = self.log10s.tolist()
+        rows = zip(totals.tolist(), oovs.tolist(), starts.tolist(), stops.tolist(), strict=True)
+        return [
+            SentenceScore(total, oov, each[start + 1 : stop]) for total, oov, start, stop in rows
+        ]

@@ -14,6 +14,7 @@ from diglot.core.arrays import Bools, offsets_of
 from diglot.core.columns import column_bytes, column_of, lines_of
 from diglot.core.errors import InputError
 from diglot.core.files import BLOCK_BYTES, PathLike, display_name, read_blocks
+from diglot.core.outputs import is_stream
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.workplace import Workplace
@@ -66,13 +67,20 @@ def note_blank_lines(count: int, text: Text) -> None:
         log.info(f"{counted(count, 'blank line')} in {name_of(text)}: each is an empty sentence.")
 
 
-def read_shards(text: Text, encoding: str) -> Iterator[Shard]:
+def is_piped(text: Text) -> bool:
+    """Whether it names standard input or a pipe, whose writer may wait for each answer."""
+    if isinstance(text, str | os.PathLike):
+        return is_stream(text)
+    return isinstance(text, list) and any(isinstance(i, os.PathLike) and is_stream(i) for i in text)
+
+
+def read_shards(text: Text, encoding: str, at_once: bool = False) -> Iterator[Shard]:
     """Cut up a file, or an iterable of lines, token lists and `Path`s of files."""
     items: Iterable[Any] = [text] if isinstance(text, str | os.PathLike) else text
     for are_files, run in groupby(items, lambda item: item is text or hasattr(item, "__fspath__")):
         if are_files:
             for path in run:
-                yield from read_blocks(path, encoding)
+                yield from read_blocks(path, encoding, at_once=at_once)
         else:
             yield from _batches(run)
 

@@ -10,9 +10,12 @@ from diglot.core.arrays import Array
 from diglot.core.columns import Column, column_bytes
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, open_output
-from diglot.core.progress import progress
+from diglot.core.outputs import check_outputs
+from diglot.core.progress import log, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.lm.chains import ngram_words, row_probabilities
+from diglot.lm.mixing.merging import merged, singles
+from diglot.lm.mixing.mixture import Mixture, Model
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.scoring import LOG10_OF_ZERO
 from diglot.lm.words import START
@@ -20,8 +23,11 @@ from diglot.lm.words import START
 _SHARD_ENTRIES = 1 << 16
 
 
-def export_arpa(ngrams: Ngrams, path: PathLike, threads: int | None) -> None:
-    _check_exportable(ngrams)
+def export_arpa(model: Model, path: PathLike, threads: int | None) -> None:
+    for single in singles(model):
+        _check_exportable(single)
+    check_outputs(path)
+    ngrams = merged(model, threads) if isinstance(model, Mixture) else model
     sizes = ngrams.index.tables["size"].tolist()
     if len(sizes) == 1:
         sizes.append(0)  # KenLM loads nothing below order 2
@@ -36,6 +42,11 @@ def export_arpa(ngrams: Ngrams, path: PathLike, threads: int | None) -> None:
                 stream.write(column_bytes(lines)[0].data)
                 advance(len(lines))
         stream.write(b"\n\\end\\\n")
+    if ngrams is not model:
+        log.info(
+            "The file has the mixture's probability for each n-gram that a part lists. For others "
+            "it backs off, so its scores differ a little."
+        )
 
 
 def _check_exportable(ngrams: Ngrams) -> None:

@@ -106,8 +106,8 @@ def _look_up(
     for row in range(len(spans)):
         codes[row] = _code_of(text, int64(spans[row, 0]), int64(spans[row, 1]))
     for row in range(len(spans)):
-        slot = np.uint64(_first_slot(table, codes[row]))
-        ids[row] = table.slots[slot, 1] | -int64(table.slots[slot, 0] != codes[row])
+        first = np.uint64(_first_slot(table, codes[row]))
+        ids[row] = table.slots[first, 1] | -int64(table.slots[first, 0] != codes[row])
     count = 0
     for row in range(len(spans)):
         left[np.uint64(count)] = row

@@ -12,7 +12,7 @@ from diglot.lm.search.joins import NO_TRACE, Answer
 from diglot.lm.search.lists import narrow, weighted_lists
 
 _SHOWN_READS = 30
-_SHOWN_WORDS = 3
+SHOWN_WORDS = 3
 
 
 class Prediction(NamedTuple):
@@ -92,7 +92,7 @@ def explain_join(
 
     lists, reads = [], []
     for table, start, end, weight in terms.tolist():
-        best = start + np.argsort(-index.alphas[start:end], kind="stable")[:_SHOWN_WORDS]
+        best = start + np.argsort(-index.alphas[start:end], kind="stable")[:SHOWN_WORDS]
         heads = [(words[index.words[entry]], float(index.alphas[entry])) for entry in best]
         context = _context(int(index.tables["pattern"][table]), [words[word] for word in history])
         lists.append(WeightedList(context, weight, end - start, heads))

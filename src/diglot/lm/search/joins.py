@@ -13,7 +13,7 @@ from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, inline_kernel, kernel
 from diglot.lm.index import Index, int64
 from diglot.lm.search.heap import drain, offer, worst_score
-from diglot.lm.search.lists import Lists, narrow, weighted_lists, word_probability
+from diglot.lm.search.lists import Lists, narrow, scan_lists, weighted_lists, word_probability
 from diglot.lm.search.trie import open_cursors, read_next
 
 Answer: TypeAlias = tuple[list[tuple[int, float]], int, int]
@@ -174,14 +174,7 @@ def scan_join(
 ) -> Answer:
     """Score every word, by reading every list to its end."""
     lists = narrow(index, weighted_lists(index, history), first, stop)
-    scores = np.full(stop - first, lists.constant)
-    is_final = np.zeros(stop - first, np.bool_)
-    for term in lists.terms:
-        for entry in range(term.start, term.stop):
-            place = index.words[entry] - first
-            if not is_final[place]:
-                scores[place] += term.weight * index.alphas[entry]
-                is_final[place] = not index.interpolated
+    scores = scan_lists(index, lists, first, stop)
     best = np.empty((k, 2), np.int64)
     kept = int64(0)
     for place, score in enumerate(scores):

@@ -90,6 +90,20 @@ def word_probability(index: Index, lists: Lists, word: int) -> float:
 
 
 @kernel
+def scan_lists(index: Index, lists: Lists, first: int, stop: int) -> Float64s:
+    """`word_probability` for each word from `first` to `stop`, to which the lists are narrowed."""
+    scores = np.full(stop - first, lists.constant)
+    is_final = np.zeros(stop - first, np.bool_)
+    for term in lists.terms:
+        for entry in range(term.start, term.stop):
+            place = index.words[entry] - first
+            if not is_final[place]:
+                scores[place] += term.weight * index.alphas[entry]
+                is_final[place] = not index.interpolated
+    return scores
+
+
+@kernel
 def ngram_probabilities(index: Index, ngrams: Int32s) -> Float64s:
     """For each row of word ids, the probability of its last word after the others."""
     probabilities = np.empty(len(ngrams))
