@@ -1,5 +1,6 @@
 import io
 import random
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -10,6 +11,7 @@ from vocab import oracle
 import diglot
 from diglot.vocab.bpe.learning import LONGEST_TOKEN, learn_merges
 from diglot.vocab.markers import FIRST_ENTRY
+from diglot.vocab.splitting.alphabet import current_alphabet
 from diglot.vocab.strings import Counts, Strings
 
 
@@ -26,7 +28,41 @@ def pieces(codec, word):
 def test_learning_agrees_with_recounting_every_pair(seed):
     counts = Counter(random_words(seed, "abcé"[: 1 + seed % 4]))
     words = Counts(Strings.of(counts), np.array([*counts.values()]))
-    assert learn_merges(words, 80) == oracle.learn_merges(counts, 80)
+    assert learn_merges(words, 80, current_alphabet().marks).pairs == oracle.learn_merges(
+        counts, 80
+    )
+
+
+CLUSTERS = ["क", "त", "कि", "ति", "किं", "e", "e\u0301", "e\u0323\u0301"]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_letter_with_its_marks_is_learned_from_as_one_letter(seed):
+    in_order = sorted(CLUSTERS, key=lambda cluster: (len(cluster) > 1, cluster))
+    spelt = dict(zip(map(ord, "abcdefgh"), in_order, strict=True))
+    counts = Counter(random_words(seed, "abcdefgh"))
+    words = Counts(Strings.of(w.translate(spelt) for w in counts), np.array([*counts.values()]))
+    expected = [tuple(h.translate(spelt) for h in pair) for pair in oracle.learn_merges(counts, 60)]
+    assert learn_merges(words, 60, current_alphabet().marks).learned == expected
+
+
+@pytest.mark.parametrize("merges", [0, 5, 200])
+@pytest.mark.parametrize("same_case", ["frequency", "original", "off"])
+def test_no_token_starts_with_a_mark(merges, same_case, tmp_path):
+    words = [*random_words(1, CLUSTERS), "resume", "file", "resume\u0301file"]
+    diglot.Codec.train([" ".join(words)], merges=merges, same_case=same_case).save(tmp_path / "c")
+    codec, text = diglot.Codec.load(tmp_path / "c"), " ".join(words + random_words(2, CLUSTERS))
+    assert len(codec.merges) == merges
+    assert not [token for token in codec.encode(text) if unicodedata.category(token[0])[0] == "M"]
+    assert codec.decode(codec.encode(text)) == text
+
+
+def test_marks_without_a_letter_merge_with_nothing():
+    text = "(\u0301a \u0301) a" + "\u0301" * 200 + "b"
+    codec = diglot.Codec.train([text] * 3, same_case="off")
+    assert all(half[0] != "\u0301" for pair in codec.merges for half in pair)
+    assert max(map(len, codec.vocabulary)) == LONGEST_TOKEN
+    assert codec.decode(codec.encode(text)) == text
 
 
 def test_a_merge_that_uses_up_a_part_does_not_grow_the_vocabulary():
@@ -49,11 +85,12 @@ def test_tokens_have_a_longest_length():
     assert max(map(len, codec.vocabulary)) == LONGEST_TOKEN
 
 
-def test_subword_nmt_cuts_words_alike_with_exported_codes(tmp_path):
-    codec = diglot.Codec.train([" ".join(random_words(1))], merges=60, same_case="off")
+@pytest.mark.parametrize("letters", ["abc", CLUSTERS])
+def test_subword_nmt_cuts_words_alike_with_exported_codes(tmp_path, letters):
+    codec = diglot.Codec.train([" ".join(random_words(1, letters))], merges=60, same_case="off")
     codec.export_codes(tmp_path / "codes")
     peer = apply_bpe.BPE(io.StringIO((tmp_path / "codes").read_text()), separator="")
-    for word in random_words(2):
+    for word in random_words(2, letters):
         assert pieces(codec, word) == peer.segment_tokens([word])
 
 

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from vocab.samples import ENGLISH_JAVA, GERMAN_COMMENT, GERMAN_NAMES, GERMAN_STRING, write_tree
 
@@ -48,6 +50,42 @@ def test_non_english_blocks(bpe):
 def test_a_block_needs_four_foreign_words_and_over_a_fifth(foreign, english, goes):
     text = f"# {'datei ' * foreign}{'file ' * english}\n"
     assert (through(text, "a.py", non_english=NonEnglish(blocks=True))[0] != text) == goes
+
+
+@pytest.mark.parametrize(
+    ("comment", "goes"),
+    [
+        ("返回文件大小", True),
+        ("ファイルを閉じる", True),
+        ("调用 close 方法，然后返回", True),
+        ("the name is 東京", False),
+        ("the name of 東京都庁本庁舎 " + "and more " * 9, False),
+    ],
+)
+def test_a_sentence_without_spaces_is_a_block(comment, goes, tmp_path):
+    text = f"int size; // {comment}\n"
+    decoded, codec = through(text, non_english=NonEnglish(blocks=True))
+    assert decoded == ("int size; // <non-eng-contents>\n" if goes else text)
+    codec.save(tmp_path / "codec")
+    assert diglot.Codec.load(tmp_path / "codec").encode(text) == codec.encode(text)
+
+
+def test_such_a_sentence_counts_towards_a_files_limit():
+    files = {
+        "a/A.java": ENGLISH_JAVA + "// 返回文件的大小\n",
+        "b/B.java": ENGLISH_JAVA + "// 東京\n",
+    }
+    codec = diglot.Codec.train(files, non_english=NonEnglish(files=True, comment_limit=0.1))
+    assert codec.report.removed["non-English files"].files == ("a/A.java",)
+
+
+def test_a_codec_of_format_1_keeps_its_rules():
+    text = "filename\u0301 // 返回文件大小\n"
+    bundle = through(text, non_english=NonEnglish(blocks=True), bpe=False)[1]._to_bundle()
+    arrays = {name: array for name, array in bundle.arrays.items() if "_edges" not in name}
+    tokens = diglot.Codec._from_bundle(replace(bundle, arrays=arrays)).encode(text).tokens
+    assert "\u0301" in tokens
+    assert "<non-eng-contents>" not in tokens
 
 
 def test_the_lexer_tells_a_comment_from_what_looks_like_one():

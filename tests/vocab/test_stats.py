@@ -5,6 +5,7 @@ import pytest
 from vocab.samples import ENGLISH_JAVA, GERMAN_NAMES
 
 import diglot
+from diglot.core.plots import log_scale, panels
 from diglot.vocab.reading.sources import Tree, choose_held_out, fingerprint
 
 PLOTS = "growth coverage min_freq_vocabulary min_freq_unknown filter foreign foreign_words styles"
@@ -61,6 +62,15 @@ def test_the_command_prints_the_table_and_draws_the_plots(cli, python_code, tmp_
     assert out.split()[:3] == ["step", "vocabulary", "tokens"]
     assert "min-freq 5, no BPE (LOSSY)" in out
     assert (tmp_path / "plots.svg").read_text().count('<g id="axes_') == 8
+
+
+@pytest.mark.parametrize("span", [(130, 180), (150, 900), (150, 2900), (3, 90_000), (0.2, 0.7)])
+def test_a_logarithmic_axis_of_any_length_has_numbers(span, tmp_path):
+    with panels(tmp_path / "plot.svg") as (axes,):
+        axes.plot(span, [0, 1])
+        log_scale(axes.xaxis)
+    low, high = axes.get_xlim()
+    assert 3 <= sum(low <= tick <= high for tick in axes.get_xticks()) <= 7
 
 
 @pytest.mark.parametrize("text", ["x", "\n", "1 + 2"])

@@ -38,18 +38,28 @@ def learn(
     paths: Annotated[
         list[Path] | None, typer.Argument(metavar="PATH", help="Files and folders."), READS_TREE
     ] = None,
+    counts: Annotated[
+        str | None,
+        typer.Option(metavar="FILE", help="Learn from a word and its count on each line."),
+        READS,
+    ] = None,
     memory: Memory = None,
     temp_dir: TempDir = None,
     scheduler: Scheduler = None,
     force: Force = False,
     **options: Any,
 ) -> None:
-    """Learn a codec from source code or text."""
+    """Learn a codec from source code, text or word counts."""
     from diglot.core.store import save_or_rescue
     from diglot.vocab.codec import Codec
 
     codec = Codec.train(
-        paths or None, memory=memory, temp_dir=temp_dir, scheduler=scheduler, **options
+        paths or None,
+        counts=counts,
+        memory=memory,
+        temp_dir=temp_dir,
+        scheduler=scheduler,
+        **options,
     )
     save_or_rescue(codec, output, force=force)
 

@@ -39,6 +39,18 @@ def panels(path: PathLike, rows: int = 1, columns: int = 1) -> Iterator[list[Any
 
 def log_scale(axis: Any) -> None:
     """Make `axes.xaxis` or `axes.yaxis` logarithmic, with ticks as plain numbers."""
+    from matplotlib.ticker import LogLocator, MaxNLocator
+
+    class Ticks(LogLocator):
+        """A short axis may hold one power of ten, or none."""
+
+        def tick_values(self, low: float, high: float) -> Any:
+            if high < 10 * low:
+                return MaxNLocator(7, steps=[1, 2, 5, 10]).tick_values(low, high).clip(low / 2)  # type: ignore[attr-defined]
+            self.set_params(subs=(1, 2, 5) if high < 100 * low else (1,))
+            return super().tick_values(low, high)
+
     axis.axes.set(**{f"{axis.axis_name}scale": "log"})
+    axis.set_major_locator(Ticks())
     axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
     axis.set_minor_formatter(lambda value, _: "")

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from types import MappingProxyType
+from typing import Any
 
 import numpy as np
 
@@ -27,6 +27,7 @@ from diglot.vocab.markers import FIRST_ENTRY, escape
 from diglot.vocab.printing import Printer
 from diglot.vocab.reading.corpus import CountedCorpus, Removal, count_corpus
 from diglot.vocab.reading.sources import Source, Tree, check_text, read_exactly
+from diglot.vocab.reading.word_counts import WordCounts, chunks_of_counts
 from diglot.vocab.settings import DEFAULT_MERGES, CodecSettings, NonEnglish, check_count
 from diglot.vocab.splitting.alphabet import current_alphabet
 from diglot.vocab.splitting.lexicon import WordCosts, usage_in
@@ -70,6 +71,7 @@ class Codec:
         cls,
         source: Source | None = None,
         *,
+        counts: WordCounts | None = None,
         merges: int | None = None,
         style: str = "separators",
         case: bool = True,
@@ -94,6 +96,7 @@ class Codec:
         """Learn a codec.
 
         source: the path of a file or folder; a list of `Path`s or of texts; or texts by file name.
+        counts: words with their counts, as a mapping or a file, beside `source` or in its place.
         merges: at most this many; by default 10,000, or all of `codes`.
         style: "separators" or "boundaries".
         case, camel, snake, digits, numbers, bpe: the lossless steps.
@@ -118,13 +121,16 @@ class Codec:
             non_english=non_english or NonEnglish(),
         )
         kept, given = check_kept(keep), _given_merges(settings, merges, codes)
-        if source is None and given is None:
-            raise InputError("give some text to learn from, or codes to take the merges from")
+        if source is None and given is None and counts is None:
+            raise InputError(
+                "give some text or word counts to learn from, or codes to take the merges from"
+            )
+        listed = None if counts is None else chunks_of_counts(counts)
         tree = Tree(() if source is None else source, include)
         language = language and check_language(language)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
             documents = () if source is None else tree
-            corpus = count_corpus(documents, settings.non_english, language, place)
+            corpus = count_corpus(documents, settings.non_english, language, place, listed)
         if keywords:
             kept |= corpus.languages.keywords()
         most = DEFAULT_MERGES if merges is None else merges
@@ -153,7 +159,7 @@ class Codec:
         return cls(encoder, learner.entry_counts(encoder), corpus.languages.main), removed
 
     def _log_summary(self, removed: Mapping[str, Removal]) -> None:
-        merges, kept = len(self._encoder.merges.pairs), len(self._encoder.finder.kept)
+        merges, kept = len(self.merges), len(self._encoder.finder.kept)
         size = np.count_nonzero(self._counts) or len(self._counts)  # codes alone have no counts
         log.info(
             f"{'LOSSY' if self.lossy else 'Lossless'} codec: a vocabulary of "
@@ -192,6 +198,9 @@ class Codec:
             arrays={**bundle.arrays, "entries_counts": self._counts},
         )
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self._from_bundle, (self._to_bundle(),), {"report": self.report}
+
     def export_codes(self, path: PathLike) -> None:
         """Write the merges in subword-nmt's codes format."""
         if not self._encoder.merges.pairs:
@@ -212,12 +221,12 @@ class Codec:
     def vocabulary(self) -> Mapping[str, int]:
         """The tokens that the training text uses, with their counts, without markers and bytes."""
         counts = zip(self.tokens[FIRST_ENTRY:], self._counts.tolist(), strict=True)
-        return MappingProxyType({token: count for token, count in counts if count})
+        return {token: count for token, count in counts if count}
 
     @cached_property
     def merges(self) -> tuple[tuple[str, str], ...]:
         """The two halves of each merge, in the order of learning."""
-        return tuple((escape(left), escape(right)) for left, right in self._encoder.merges.pairs)
+        return tuple((escape(left), escape(right)) for left, right in self._encoder.merges.learned)
 
     def __repr__(self) -> str:
         lossy = f"lossy ({', '.join(self.lossy)})" if self.lossy else "lossless"
@@ -304,4 +313,4 @@ def _given_merges(
     if codes is None:
         return None
     merges = read_codes(codes, current_alphabet())
-    return merges._replace(pairs=merges.pairs[:most])
+    return merges.first(most)

@@ -27,7 +27,7 @@ from diglot.vocab.strings import Counts, StringIndex, Strings, take_runs
 from diglot.vocab.styles import ChunkTokens, add_markers
 
 KIND = "codec"
-VERSION = 1
+VERSION = 2
 
 
 class Encoded(NamedTuple):
@@ -119,6 +119,7 @@ class TextEncoder:
             "steps": asdict(self.settings),
             "lossy": list(self.settings.lossy_steps),
             "codes_version": self.merges.version,
+            "joins": self.merges.joins,
             "weights": finder.lexicon.weights._asdict(),
         }
         arrays = {
@@ -147,7 +148,7 @@ class TextEncoder:
         )
         symbols = strings("merges").texts()
         pairs = list(zip(symbols[::2], symbols[1::2], strict=True))
-        merges = Merges(pairs, bundle.settings["codes_version"])
+        merges = Merges(pairs, bundle.settings["codes_version"], bundle.settings.get("joins", 0))
         return cls(finder, strings("entries").texts(), merges, strings("frequent"))
 
 

@@ -58,7 +58,9 @@ class Learner:
         self.rare_uses = int(words.counts[rare].sum())
 
     def learn_merges(self, most: int) -> Merges:
-        return Merges(learn_merges(self._free_words, most) if self.finder.settings.bpe else [])
+        if not self.finder.settings.bpe:
+            return Merges([])
+        return learn_merges(self._free_words, most, self.finder.alphabet.marks)
 
     def encoder(self, merges: Merges) -> TextEncoder:
         settings, free = self.finder.settings, self._free_words

@@ -11,9 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Int32s, Int64s
+from diglot.core.arrays import Bools, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
-from diglot.vocab.strings import Counts, text_of
+from diglot.vocab.bpe.clusters import first_symbols
+from diglot.vocab.bpe.merging import Merges
+from diglot.vocab.strings import Counts
 
 # Without a limit, one long word and merges to spare would make tokens of any length.
 LONGEST_TOKEN = 128
@@ -41,22 +43,22 @@ class _Pairs(NamedTuple):
     used: Int64s  # how many pairs, and how many occurrences
 
 
-def learn_merges(words: Counts, most: int) -> list[tuple[str, str]]:
+def learn_merges(words: Counts, most: int, marks: Bools) -> Merges:
     """Up to `most` merges. Of pairs that are equally frequent, that of older symbols wins."""
-    points, offsets = words.strings
-    characters = np.flatnonzero(np.bincount(points)).astype(np.int32)
-    size = len(points)
+    texts, symbols, offsets, loose = first = first_symbols(words.strings, marks, LONGEST_TOKEN)
+    joins, size = first.joins(), len(symbols)
     before, after = np.arange(-1, size - 1, dtype=np.int32), np.arange(1, size + 1, dtype=np.int32)
     before[offsets[:-1]] = after[offsets[1:] - 1] = -1
-    symbols = np.searchsorted(characters, points).astype(np.int32)
-    weights = np.repeat(words.counts, words.strings.lengths)
+    alone = np.flatnonzero(loose)
+    after[alone] = after[alone - 1] = before[alone] = before[(alone + 1) % max(size, 1)] = -1
+    weights = np.repeat(words.counts, np.diff(offsets))
     linked = _Words(symbols, before, after, weights, np.full(size, -1, np.int32))
-    merges = _merge_pairs(linked, _first_pairs(linked), len(characters), min(most, size))
+    lengths = np.array([*map(len, texts), *[0] * min(most, size)], np.int64)
+    merges = _merge_pairs(linked, _first_pairs(linked), lengths, len(texts)).tolist()
 
-    texts = list(text_of(characters))
-    for left, right in merges.tolist():
+    for left, right in merges:
         texts.append(texts[left] + texts[right])
-    return [(texts[left], texts[right]) for left, right in merges.tolist()]
+    return Merges(joins + [(texts[left], texts[right]) for left, right in merges], joins=len(joins))
 
 
 def _first_pairs(words: _Words) -> _Pairs:
@@ -73,12 +75,13 @@ def _first_pairs(words: _Words) -> _Pairs:
 
 
 @kernel
-def _merge_pairs(words: _Words, pairs: _Pairs, characters: int, most: int) -> Int32s:
+def _merge_pairs(words: _Words, pairs: _Pairs, lengths: Int64s, characters: int) -> Int32s:
+    """`lengths` has those of the `characters` first symbols, and room for one more a merge."""
+    most = len(lengths) - characters
     for position in range(len(words.pairs)):
         if words.pairs[position] >= 0:
             _occur(words, pairs, position, words.pairs[position])
     merges = np.empty((most, 2), np.int32)
-    lengths = np.ones(characters + most, np.int64)
     partners = np.full((2, characters + most), -1, np.int32)
     queue = [(0, 0, 0)][:0]  # the count, negated; both symbols; the pair
     merged = queued = 0

@@ -22,6 +22,14 @@ class Merges(NamedTuple):
 
     pairs: list[tuple[str, str]]
     version: str = "0.1"
+    joins: int = 0  # how many of the first pairs only put a letter and its marks together
+
+    @property
+    def learned(self) -> list[tuple[str, str]]:
+        return self.pairs[self.joins :]
+
+    def first(self, count: int | None) -> "Merges":
+        return self._replace(pairs=self.pairs[: self.joins] + self.learned[:count])
 
     def products(self) -> list[str]:
         return [(left + right).removesuffix(END_OF_WORD) for left, right in self.pairs]

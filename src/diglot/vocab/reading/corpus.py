@@ -83,8 +83,13 @@ _Counted: TypeAlias = tuple[Counts, list[_Fate]]
 
 
 def count_corpus(
-    documents: Iterable[Document], rules: NonEnglish, language: str | None, place: Workplace
+    documents: Iterable[Document],
+    rules: NonEnglish,
+    language: str | None,
+    place: Workplace,
+    listed: Counts | None = None,
 ) -> CountedCorpus:
+    """`listed` has chunks that were counted elsewhere."""
     if rules.words or rules.blocks or rules.files:
         foreign_words()  # fails early without the extra, and loads once before threads ask for it
     languages = DocumentLanguages(language)
@@ -92,6 +97,8 @@ def count_corpus(
     shards = in_shards(languages.watch(documents))
     with progress("Counting words"):
         chunks, fates = place.reduce(count, shards, partial(_add_up, memory=place.memory))
+    if listed is not None:
+        chunks, _ = _add_up([(chunks, []), (listed, [])], place.memory)
     return CountedCorpus(chunks, languages, _removals(fates, rules))
 
 

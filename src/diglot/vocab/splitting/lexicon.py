@@ -148,7 +148,8 @@ class WordCosts:
         """Which characters start a further word, and each run's cost; see `cut_by_frequency`."""
         cuts = np.zeros(len(runs.points), bool)
         lowered = Strings.cut(lower_cased(runs.points, alphabet), runs.offsets)
-        return cuts, cut_by_frequency(lowered, frozen(bonuses), self._costs, cuts)
+        costs = cut_by_frequency(lowered, frozen(bonuses), self._costs, cuts)
+        return cuts & ~alphabet.marks[runs.points], costs
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Bools, Int64s
+from diglot.core.arrays import Bools, Float64s, Int64s
 from diglot.core.errors import import_extra
 from diglot.vocab.languages import COMMENTS, IDENTIFIERS, STRINGS, find_regions
 from diglot.vocab.settings import NonEnglish
@@ -19,7 +19,7 @@ from diglot.vocab.splitting.conventions import (
     original_token_starts,
 )
 from diglot.vocab.splitting.lexicon import code_usage, english_usage
-from diglot.vocab.strings import Strings
+from diglot.vocab.strings import Strings, sum_by
 
 # Other scripts give themselves away by their letters.
 LATIN_LANGUAGES = "ca cs da de es fi fr hu id it nb nl pl pt ro sh sk sl sv tr".split()
@@ -36,6 +36,7 @@ _BARE = str.maketrans("ıłøđ", "ilod") | dict.fromkeys(range(0x300, 0x370))  
 
 BLOCK_SHARE, BLOCK_WORDS = 0.2, 4
 FILE_DISTINCT_WORDS = 3
+UNSPACED_WORD_LETTERS = 1.5  # about the mean length of a Chinese or Japanese word
 FILE_USES = {IDENTIFIERS: 3, STRINGS: 4, COMMENTS: 4}
 
 
@@ -83,24 +84,27 @@ class Census(NamedTuple):
     ends: Int64s
     ids: Int64s  # equal for equal words
     foreign: Bools
+    sizes: Float64s  # 1, or for a run in a script without spaces, the words that it stands for
     regions: Int64s  # which stretch of code, string or comment holds the word
     categories: Int64s
 
     def foreign_share(self, category: int) -> float:
         """The share of foreign words in one category, or 0 if they are too few to judge by."""
         inside = self.categories == category
-        uses = self.ids[inside & self.foreign]
-        if len(uses) < FILE_USES[category] or len(np.unique(uses)) < FILE_DISTINCT_WORDS:
+        uses = inside & self.foreign
+        sizes, firsts = self.sizes[uses], np.unique(self.ids[uses], return_index=True)[1]
+        if sizes.sum() < FILE_USES[category] or sizes[firsts].sum() < FILE_DISTINCT_WORDS:
             return 0.0
-        return len(uses) / int(inside.sum())
+        return float(sizes.sum() / self.sizes[inside].sum())
 
     def foreign_blocks(self) -> list[tuple[int, int]]:
         """The span from first to last word of each foreign string or comment."""
-        words = np.bincount(self.regions)
-        foreign = np.bincount(self.regions, self.foreign & (self.categories != IDENTIFIERS))
+        words = np.bincount(self.regions, self.sizes)
+        is_counted = self.foreign & (self.categories != IDENTIFIERS)
+        foreign = np.bincount(self.regions, self.sizes * is_counted)
         blocks = np.flatnonzero((foreign >= BLOCK_WORDS) & (foreign > BLOCK_SHARE * words))
         first = np.searchsorted(self.regions, blocks)
-        last = first + words[blocks] - 1
+        last = np.searchsorted(self.regions, blocks, "right") - 1
         return list(zip(self.starts[first].tolist(), self.ends[last].tolist(), strict=True))
 
 
@@ -112,12 +116,17 @@ def take_census(text: str, language: str, alphabet: Alphabet) -> Census | None:
     chosen = np.flatnonzero((parts.roles[strings.starts] >= WORD) & letters)
     distinct, ids = strings.take(chosen).intern()
     foreign = are_foreign(distinct)[ids]
-    if foreign.sum() < min(FILE_USES.values()):
+    unspaced = sum_by(
+        distinct.owners(np.flatnonzero(alphabet.unspaced[distinct.points])), None, distinct.size
+    )
+    # In quarters, so that sums are exact.
+    sizes = np.maximum(np.ceil(4 * unspaced / UNSPACED_WORD_LETTERS) / 4, 1)[ids]
+    if sizes[foreign].sum() < min(FILE_USES.values()):
         return None
     starts, ends = strings.offsets[chosen], strings.offsets[chosen + 1]
     region_starts, categories = np.array(find_regions(text, language)).T
     regions = np.searchsorted(region_starts, starts, "right") - 1
-    return Census(starts, ends, ids.astype(np.int64), foreign, regions, categories[regions])
+    return Census(starts, ends, ids.astype(np.int64), foreign, sizes, regions, categories[regions])
 
 
 class Filtered(NamedTuple):

@@ -75,7 +75,7 @@ class WordFinder:
         lowered = Strings.cut(lower_cased(parts.points, self.alphabet), parts.offsets)
         counts = frozen(self.part_counts.counts)
         cut_by_original_score(lowered, wanted, self._part_table, counts, cuts)
-        return cuts
+        return cuts & ~self.alphabet.marks[parts.points]
 
 
 def _are_same_case_runs(parts: Strings, alphabet: Alphabet) -> Bools:

@@ -162,7 +162,7 @@ class _Study:
         self._split = settings
         learner = self._learner(replace(settings, bpe=True))
         merges = learner.learn_merges(most_merges)
-        trial = self._add_step(f"+ BPE, {len(merges.pairs):,} merges", learner, merges)
+        trial = self._add_step(f"+ BPE, {len(merges.learned):,} merges", learner, merges)
         if self._draws:
             self._add_growth("+ BPE", trial)
             self._add_styles(learner, merges)
@@ -259,8 +259,8 @@ class _Study:
             add_unknown("held-out files", held, np.append(words.counts, 0)[places])
 
     def _add_styles(self, learner: Learner, merges: Merges) -> None:
-        counts = np.unique(np.geomspace(1, 64, 7) * len(merges.pairs) // 64).astype(int)
-        encoders = [learner.encoder(Merges(merges.pairs[:count])) for count in counts]
+        counts = np.unique(np.geomspace(1, 64, 7) * len(merges.learned) // 64).astype(int)
+        encoders = [learner.encoder(merges.first(count)) for count in counts]
         sizes = np.array([np.count_nonzero(learner.entry_counts(e)) for e in encoders])
         for style in STYLES:
             offsets = (in_style(e, style).write(learner.analysis)[0].offsets for e in encoders)
