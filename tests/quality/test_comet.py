@@ -177,12 +177,39 @@ def test_a_config_is_read_with_its_included_files(tmp_path):
     assert (settings.reference, settings.loss, settings.seed) == (True, "mse", 3)
 
 
+def test_a_config_for_an_older_lightning_gets_one_notice(tmp_path, caplog):
+    older = """flush_logs_every_n_steps log_gpu_memory prepare_data_per_node process_position
+        progress_bar_refresh_rate reload_dataloaders_every_epoch terminate_on_nan weights_summary
+        stochastic_weight_avg""".split()
+    arguments = {
+        "keep_encoder_frozen": True,
+        "data_portion": 0.5,
+        "hidden_sizes_bottleneck": [0],
+        "pretrained_model": "xlm-roberta-large",
+        "load_weights_from_checkpoint": "first.ckpt",
+    }
+    document = {"regression_metric": arguments, "model_checkpoint": {"every_n_val_epochs": 1}}
+    (tmp_path / "a.yaml").write_text(yaml.dump(document | {"trainer": dict.fromkeys(older, 1)}))
+    with caplog.at_level("INFO", "diglot"):
+        settings = read_config(tmp_path / "a.yaml").settings
+    (notice,) = caplog.messages
+    assert all(key in notice for key in [*older, "every_n_val_epochs"])
+    assert (settings.frozen, settings.data_portion, settings.design().bottleneck) == (True, 0.5, ())
+    assert settings.pretrained_model == "FacebookAI/xlm-roberta-large"
+    assert settings.load_from_checkpoint == "first.ckpt"
+
+
 @pytest.mark.parametrize(
     ("text", "message"),
     [
         ("regression_metric: {dropuot: 0.1}", "unknown key 'dropuot'; did you mean dropout"),
         ("regresion_metric: {}", "did you mean regression_metric"),
         ("regression_metric: {}\ntrainer: {max_epoch: 1}", "did you mean max_epochs"),
+        (
+            "regression_metric: {dropuot: 0.1, zzz: 1}\ntrainer: {max_epoch: 1}\nyyy: 1",
+            r"keys 'yyy', 'dropuot' \(did you mean dropout\?\), 'zzz', 'max_epoch' \(did",
+        ),
+        ("regression_metric: {data_portion: 0}", "data_portion must be above 0"),
         ("ranking_metric: {}", "ranking_metric is not supported"),
         ("regression_metric: {pool: sum}", "unknown pool 'sum'"),
         ("regression_metric: {loss: hst}", "unknown loss 'hst'"),

@@ -65,6 +65,7 @@ def test_compare(quality):
     assert quality(line).out.splitlines()[-1].split()[:2] == ["ref", "mt"]
     (difference,) = json.loads(quality(line + " --json").out)["differences"]
     assert difference["p_value"] < 0.01
+    assert difference["verdict"] == "significant"
 
 
 def test_calibrate_then_evaluate(quality):
@@ -115,11 +116,29 @@ def test_a_dup_config_makes_a_model_to_put_beside_the_first(
     write_config("dup.yaml", encoder, train_data="errors.csv", loss="squared", **bottleneck)
     quality("train --cfg dup.yaml")
     line = "score -s src -t mt --to_json - -m dup.model"
-    assert "also name the model" in refusal("quality", *line.split())
     joined = json.loads(quality(line + " -m model").out)["mt"]
     alone = json.loads(quality(line.replace("dup.", "")).out)["mt"]
     assert column(joined, "score") == column(alone, "score")
     assert column(joined, "sigma") != column(alone, "sigma")
+
+    Path("f1").write_text("".join(f"{score}\n" for score in column(alone, "score")))
+    errors = json.loads(quality(line + " --f1 f1").out)["mt"]
+    assert column(errors, "score") == pytest.approx(column(joined, "sigma"), abs=1e-5)
+    _, out, err = quality(line)
+    assert "Scale: the predicted error" in err
+    assert "mean in training" in err
+    assert 0 < min(column(json.loads(out)["mt"], "score")) != min(column(errors, "score"))
+    for refused, message in [
+        (line + " --threshold 0", "also name the model"),
+        ("compare -s src -t mt ref -m dup.model", "also name the model"),
+        (line + " --f1 f1 f1", "one file for each"),
+        (line + " --f1 src", "segment 1: f1"),
+        (line + " --f1 f1 -m model", "only for a DUP model by itself"),
+    ]:
+        assert message in refusal("quality", *refused.split())
+    assert "only predicts errors" in refusal(
+        *"audit -s src -t mt --quality-model dup.model".split()
+    )
 
 
 def test_a_table_from_a_spreadsheet_gives_the_same_result(quality, folder):
@@ -179,6 +198,10 @@ def test_a_few_segments_get_no_verdict(quality):
     for name in ("src", "mt", "ref"):
         Path(name).write_text("".join(Path(name).read_text().splitlines(True)[:3]))
     assert "too few segments" in quality("compare -m model -s src -t mt ref").out
+    (difference,) = json.loads(quality("compare -m model -s src -t mt ref --json").out)[
+        "differences"
+    ]
+    assert difference["verdict"] == "too few segments to tell"
 
 
 def test_ratings_on_another_scale_draw_a_warning(quality, folder, test_rows):

@@ -222,3 +222,23 @@ def test_a_saved_model_scores_alike_and_checks_its_encoder(reference_model, test
 def test_bad_settings_and_data_are_refused(train, changes, message):
     with pytest.raises(InputError, match=message):
         train(**changes)
+
+
+def test_keep_encoder_frozen_overrules_nr_frozen_epochs(train, train_rows, dev_rows):
+    rows = train_rows[:64], dev_rows[:30]
+    kept = train(*rows, max_epochs=1, nr_frozen_epochs=0, keep_encoder_frozen=True)
+    assert scored(kept, dev_rows[:5]) == scored(train(*rows, max_epochs=1), dev_rows[:5])
+
+
+def test_data_portion_trains_on_a_seeded_sample(train, train_rows, dev_rows):
+    def seen(**changes):
+        return set(train(train_rows[:80], dev_rows[:30], max_epochs=1, **changes)._record.seen)
+
+    quarter = seen(data_portion=0.25)
+    assert len(quarter) == 20
+    assert quarter == seen(data_portion=0.25) != seen(data_portion=0.25, seed=1)
+
+
+def test_validating_on_the_training_rows_draws_a_warning(train, train_rows, caplog):
+    train(train_rows[:40], train_rows[:40], max_epochs=1)
+    assert "trained on some of these rows" in caplog.text

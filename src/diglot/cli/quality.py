@@ -36,6 +36,7 @@ def score(
     target_lang: options.TargetLang = None,
     mc_dropout: options.McDropout = 0,
     seed: options.Seed = 0,
+    f1: options.FirstScores = None,
     to_json: options.ToJson = None,
     only_system: Annotated[
         bool, typer.Option("--only_system", "--only-system", help="Print no line for a segment.")
@@ -49,21 +50,31 @@ def score(
     threads: Threads = None,
 ) -> None:
     """Score each segment and each system, with intervals."""
-    sources, systems, reference_sets = _read_texts(source, translations, references, encoding)
+    if f1 and len(f1) != len(translations):
+        raise InputError("--f1 takes one file for each file of translations")
+    sources, systems, others = _read_texts(
+        source, translations, [*(f1 or []), *(references or [])], encoding
+    )
+    first_scores: dict[str, Any] = dict(zip(translations, others[: len(f1 or [])], strict=False))
+    reference_sets = others[len(f1 or []) :]
     loaded = _load(model, encoder, "cpu" if gpus == 0 else device, precision, threads)
-    scored = loaded.compare(
-        sources,
-        systems,
-        reference_sets or None,
-        resamples=1,
-        level=level,
-        threshold=threshold,
-        source_lang=source_lang,
-        target_lang=target_lang,
-        mc_dropout=mc_dropout,
-        batch_size=batch_size,
-        seed=seed,
-    ).systems
+    asked: dict[str, Any] = {
+        "references": reference_sets or None,
+        "level": level,
+        "threshold": threshold,
+        "source_lang": source_lang,
+        "target_lang": target_lang,
+        "mc_dropout": mc_dropout,
+        "batch_size": batch_size,
+        "seed": seed,
+    }
+    if loaded.predicts_error or f1:
+        scored = {
+            name: loaded.score(sources, texts, f1=first_scores.get(name), **asked)
+            for name, texts in systems.items()
+        }
+    else:  # together, so that each source is encoded once
+        scored = dict(loaded.compare(sources, systems, resamples=1, **asked).systems)
     if to_json:
         rows = {
             name: reports.segment_rows(scored[name], sources, texts, reference_sets)

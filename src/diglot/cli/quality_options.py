@@ -12,10 +12,11 @@ from diglot.cli.paths import READS, WRITES, writes_model
 _SOURCE = ("--source", "--sources", "-s")
 _TRANSLATIONS = ("--translations", "--target", "-t")
 _REFERENCES = ("--references", "-r")
+_FIRST_SCORES = ("--f1",)
 
 
 class CometCommand(TyperCommand):
-    """Takes `-t a b` for `-t a -t b`, as `comet-score` does, and the same for `-r`."""
+    """Takes `-t a b` for `-t a -t b`, as `comet-score` does, and the same for `-r` and `--f1`."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         return super().parse_args(ctx, list(_repeat_options(args)))
@@ -28,7 +29,7 @@ def _repeat_options(arguments: list[str]) -> Iterator[str]:
             option, equals, _ = argument.partition("=")
             filled = bool(equals)
         else:
-            if filled and option in _TRANSLATIONS + _REFERENCES:
+            if filled and option in _TRANSLATIONS + _REFERENCES + _FIRST_SCORES:
                 yield option
             filled = True
         yield argument
@@ -45,6 +46,15 @@ Translations = Annotated[
 References = Annotated[
     list[str] | None,
     typer.Option(*_REFERENCES, metavar="FILE...", help="References, if the model reads them."),
+    READS,
+]
+FirstScores = Annotated[
+    list[str] | None,
+    typer.Option(
+        *_FIRST_SCORES,
+        metavar="FILE...",
+        help="For a DUP model by itself: the first model's score of each line, for each system.",
+    ),
     READS,
 ]
 Models = Annotated[

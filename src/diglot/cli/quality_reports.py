@@ -16,8 +16,6 @@ if TYPE_CHECKING:
 
 _ALWAYS_WRITTEN = ("sigma", "low", "high")
 
-_LEAST_COMPARED = 20  # segments; resamples of fewer are far too sure of themselves
-
 
 def segment_rows(
     scores: "QualityScores",
@@ -78,11 +76,8 @@ def print_comparison(comparison: "QualityComparison", level: float) -> None:
     print()
     rows = [["better", "worse", "by", f"{level * 100:g}% interval", "wins", "p", ""]]
     for gap in comparison.differences:
-        verdict = "significant" if gap.p_value < 1 - level else "may be chance"
-        if len(comparison.systems[gap.first].segments) < _LEAST_COMPARED:
-            verdict = "too few segments to tell"
         figures = [f"{gap.difference:.4f}", f"{gap.low:.4f} to {gap.high:.4f}", f"{gap.wins:.1%}"]
-        rows.append([gap.first, gap.second, *figures, f"{gap.p_value:.3g}", verdict])
+        rows.append([gap.first, gap.second, *figures, f"{gap.p_value:.3g}", gap.verdict])
     _print_table(rows)
 
 

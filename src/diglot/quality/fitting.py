@@ -33,10 +33,17 @@ def read_splits(
         read_labelled, reference=settings.reference, spread=settings.loss == "kl", encoding=encoding
     )
     train = read(data)
-    if validation is not None:
-        return train, read(validation)
-    train, held_out = train.split(_VALIDATION_SHARE)
-    log.info(f"No validation data was given, so holding out {counted(len(held_out), 'row')}.")
+    if validation is None:
+        train, held_out = train.split(_VALIDATION_SHARE)
+        log.info(f"No validation data was given, so holding out {counted(len(held_out), 'row')}.")
+    else:
+        held_out = read(validation)
+    if settings.data_portion < 1:
+        count = max(round(len(train) * settings.data_portion), 1)
+        log.info(f"Training on {count:,} of {counted(len(train), 'row')}, as data_portion asks.")
+        train = train.take(
+            np.sort(np.random.default_rng(settings.seed).permutation(len(train))[:count])
+        )
     return train, held_out
 
 

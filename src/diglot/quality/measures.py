@@ -12,6 +12,7 @@ from diglot.quality.calibration import ErrorShape
 from diglot.quality.results import Difference, QualityEvaluation, Uncertainty
 
 _LEVELS = ((np.arange(100) + 0.5) / 100).tolist()
+_LEAST_COMPARED = 20  # segments; resamples of fewer are far too sure of themselves
 
 
 def pearson(first: Float64s, second: Float64s) -> float | None:
@@ -93,6 +94,8 @@ def paired_bootstrap(
         gaps, seen = ours - theirs, float(systems[first].mean() - systems[second].mean())
         low, high = np.quantile(gaps, [(1 - level) / 2, (1 + level) / 2]).tolist()
         as_extreme = int(np.count_nonzero(np.abs(gaps - seen) >= abs(seen)))
+        p_value = (as_extreme + 1) / (resamples + 1)
+        verdict = "significant" if p_value < 1 - level else "may be chance"
         differences.append(
             Difference(
                 first=first,
@@ -101,7 +104,8 @@ def paired_bootstrap(
                 low=low,
                 high=high,
                 wins=float(np.mean(gaps > 0)),
-                p_value=(as_extreme + 1) / (resamples + 1),
+                p_value=p_value,
+                verdict="too few segments to tell" if count < _LEAST_COMPARED else verdict,
             )
         )
     return differences

@@ -13,17 +13,18 @@ from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.neural.encoders import PRECISIONS, choose_device, load_encoder, memory_of
 from diglot.core.progress import counted, log
-from diglot.core.store import save_bundle
+from diglot.core.store import Bundle, save_bundle
 from diglot.quality import fitting, measures, scoring, storage
 from diglot.quality.calibration import METHODS, MIN_PAIR_ROWS, MIN_ROWS, Calibration
 from diglot.quality.comet.config import Config, read_config
 from diglot.quality.loading import load_models
 from diglot.quality.network.embedding import Passes
 from diglot.quality.network.estimator import Network
+from diglot.quality.predicted_errors import SCALE, predicted_errors
 from diglot.quality.record import ModelRecord, seen_sample
 from diglot.quality.results import QualityComparison, QualityEvaluation, QualityScores
 from diglot.quality.scoring import Judged, References
-from diglot.quality.segments import Data, Labelled, read_labelled
+from diglot.quality.segments import Data, Labelled, Segment, read_labelled
 from diglot.quality.settings import DEFAULT_ENCODER, TrainingSettings, check_level, number
 
 MAX_PASSES = 1000
@@ -71,6 +72,30 @@ class QualityModel:
         """
         save_bundle(storage.to_bundle(self._network, self._record), path, force=force)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """As it is saved, since a network that has run holds hooks that cannot be pickled."""
+        encoder = self._network.estimators[0].encoder
+        bundle = storage.to_bundle(self._network, self._record)
+        return self._unpickled, (bundle, self._name, str(encoder.device), encoder.precision)
+
+    @classmethod
+    def _unpickled(cls, bundle: Bundle, name: str, device: str, precision: str) -> Self:
+        network, record = storage.from_bundle(bundle, name)
+        network.place(choose_device(device), precision)
+        return cls(network, record, name)
+
+    def __repr__(self) -> str:
+        members, dup = self._network.members, self._network.dup
+        heads = [member.design.loss for member in members] + ["DUP"] * bool(dup)
+        reference = "needs a reference" if self.needs_reference else "no reference"
+        calibrated = "calibrated" if self._record.calibrations else "not calibrated"
+        return f"<QualityModel: {self._name}, {' + '.join(heads)}, {reference}, {calibrated}>"
+
+    @property
+    def predicts_error(self) -> bool:
+        """Whether it is a DUP model by itself, whose `score` is another model's expected error."""
+        return not self._network.members
+
     @property
     def needs_reference(self) -> bool:
         """Whether each translation must come with a reference."""
@@ -79,7 +104,9 @@ class QualityModel:
     @property
     def description(self) -> str:
         """What the scale is, and on which language pairs the model was checked."""
-        return self._record.describe()
+        return (
+            replace(self._record, scale=SCALE) if self.predicts_error else self._record
+        ).describe()
 
     def score(
         self,
@@ -94,12 +121,25 @@ class QualityModel:
         mc_dropout: int = 0,
         batch_size: int | None = None,
         seed: int = 0,
+        f1: Iterable[float] | None = None,
     ) -> QualityScores:
         """Score each translation, and the system that made them. Higher is better.
 
         `references` is a list of texts, or several such lists. Intervals hold the true score with
         the chance `level`, and `threshold` asks for the chance that it is under that value.
+        `f1` is for a model that `predicts_error`: the other model's score of each translation.
         """
+        if self.predicts_error and not mc_dropout and threshold is None:
+            level, passes = check_level(level), _passes(0, seed, batch_size)
+            groups = self._line_up(sources, {"translations": translations}, references)
+            signature = self._signature(passes, "", level)
+            return predicted_errors(
+                self._network.estimators[0], groups, f1, passes, level, signature
+            )
+        if f1 is not None and not self.predicts_error:
+            raise InputError(
+                "f1 is only for a DUP model by itself, and this model has its own scores"
+            )
         systems = self._score(
             sources,
             {"translations": translations},
@@ -272,12 +312,8 @@ class QualityModel:
     ) -> dict[str, QualityScores]:
         level = check_level(level)
         threshold = None if threshold is None else number(-1e9)("threshold", threshold)
-        if self.needs_reference and references is None:
-            raise InputError("this model needs a reference for each segment (-r), and got none")
-        if not self.needs_reference and references is not None:
-            log.warning("This model reads no reference, so the references are not used.")
-        groups = scoring.line_up(sources, systems, references if self.needs_reference else None)
-        log.info(self.description)
+        self._network.scorers()
+        groups = self._line_up(sources, systems, references)
         pair = self._record.check_languages(*languages)
         calibration = self._calibration(passes, level, pair)
         if calibration is None and threshold is not None:
@@ -285,11 +321,7 @@ class QualityModel:
         judged = scoring.judge(self._network, self._record, groups, passes)
         shape = self._record.calibration(passes.number > 0).shape(pair)
         sampled = passes.number > 0 or len(self._network.members) > 1
-        precision = self._network.members[0].encoder.precision
-        signature = (
-            f"diglot:{__version__}|model:{self._name}|precision:{precision}"
-            f"|mc_dropout:{passes.number}|seed:{passes.seed}|lp:{pair or 'any'}|level:{level:g}"
-        )
+        signature = self._signature(passes, pair, level)
         results, count = {}, len(groups) // len(systems)
         for place, name in enumerate(systems):
             part = judged.part(slice(place * count, (place + 1) * count))
@@ -299,6 +331,27 @@ class QualityModel:
                 part, sigmas, shape, level, threshold, sampled, signature
             )
         return results
+
+    def _line_up(
+        self,
+        sources: Iterable[str],
+        systems: Mapping[str, Iterable[str]],
+        references: References | None,
+    ) -> list[list[Segment]]:
+        if self.needs_reference and references is None:
+            raise InputError("this model needs a reference for each segment (-r), and got none")
+        if not self.needs_reference and references is not None:
+            log.warning("This model reads no reference, so the references are not used.")
+        groups = scoring.line_up(sources, systems, references if self.needs_reference else None)
+        log.info(self.description)
+        return groups
+
+    def _signature(self, passes: Passes, pair: str, level: float) -> str:
+        precision = self._network.estimators[0].encoder.precision
+        return (
+            f"diglot:{__version__}|model:{self._name}|precision:{precision}"
+            f"|mc_dropout:{passes.number}|seed:{passes.seed}|lp:{pair or 'any'}|level:{level:g}"
+        )
 
     def _calibration(self, passes: Passes, level: float, pair: str) -> Calibration | None:
         """None if there is no σ at all. Says how far the intervals can be trusted."""
@@ -352,6 +405,7 @@ class QualityModel:
         if len(rows) < MIN_ROWS:
             log.warning(f"The model is not calibrated: that needs {MIN_ROWS} validation rows.")
             return self
+        self._record.warn_if_seen(rows)
         return self._calibrated(rows, "conformal", Passes())
 
     def _with_errors(self, rows: Labelled) -> Labelled:

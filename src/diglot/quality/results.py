@@ -1,7 +1,7 @@
 """What scoring, comparing and evaluating return."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from diglot.core.files import PathLike
 from diglot.core.plots import panels
@@ -36,13 +36,16 @@ class QualityScores:
     low: float | None
     high: float | None
     level: float
-    segments: list[SegmentScore]
+    segments: list[SegmentScore] = field(repr=False)
     signature: str
 
 
 @dataclass(frozen=True, kw_only=True)
 class Difference:
-    """`first` minus `second`. `wins` is the share of resamples in which `first` is ahead."""
+    """`first` minus `second`. `wins` is the share of resamples in which `first` is ahead.
+
+    `verdict` is "significant", "may be chance" or "too few segments to tell".
+    """
 
     first: str
     second: str
@@ -51,6 +54,7 @@ class Difference:
     high: float
     wins: float
     p_value: float
+    verdict: str
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -70,7 +74,7 @@ class Uncertainty:
     ece: float
     sharpness: float
     coverage: float
-    curve: list[tuple[float, float]]
+    curve: list[tuple[float, float]] = field(repr=False)
 
 
 @dataclass(frozen=True, kw_only=True)

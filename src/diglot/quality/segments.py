@@ -97,8 +97,8 @@ def read_labelled(
     for place, row in _rows(data, required, optional, encoding):
         try:
             segments.append(_segment(row, reference))
-            prediction = _number(row["f1"], "f1") if "f1" in row else math.nan
-            score = _number(row["score"], "score")
+            prediction = read_number(row["f1"], "f1") if "f1" in row else math.nan
+            score = read_number(row["score"], "score")
             numbers.append((score, _spread(row) if spread else math.nan, prediction))
             pairs.append("" if _is_blank(row.get("lp")) else language_pair(row["lp"]))
         except InputError as error:
@@ -154,7 +154,7 @@ def _refusing_totals(
     total, count = 0.0, 0
     for line, row in rows:
         yield line, row  # first, so that the score is known to be a number
-        score = _number(row["score"], "score")
+        score = read_number(row["score"], "score")
         if _is_blank(row["mt"]):
             is_summary = count > 1 and any(
                 math.isclose(score, figure, rel_tol=1e-3)
@@ -180,7 +180,7 @@ def _is_blank(cell: object) -> bool:
     return cell is None or cell != cell or not str(cell).strip()  # NaN is pandas' empty cell
 
 
-def _number(cell: object, column: str) -> float:
+def read_number(cell: object, column: str) -> float:
     text = str(cell).strip().replace("\N{MINUS SIGN}", "-")
     try:
         number = float(text.replace(",", "."))  # no scale of scores reaches the thousands
@@ -193,13 +193,15 @@ def _number(cell: object, column: str) -> float:
 
 def _spread(row: Mapping[str, Any]) -> float:
     if not _is_blank(row.get("std")):
-        if (spread := _number(row["std"], "std")) < 0:
+        if (spread := read_number(row["std"], "std")) < 0:
             raise InputError(f"std is {spread}, and a standard deviation cannot be negative")
         return spread
     cell = row.get("z_scores")
     if isinstance(cell, str):
         cell = re.findall(r"[^\s\[\]();]+" if ";" in cell else r"[^\s\[\](),]+", cell)
-    if not isinstance(cell, Iterable) or not (ratings := [_number(z, "z_scores") for z in cell]):
+    if not isinstance(cell, Iterable) or not (
+        ratings := [read_number(z, "z_scores") for z in cell]
+    ):
         raise InputError(
             "the loss kl needs the raters' spread: a column std, or each rater's score in z_scores"
         )

@@ -3,7 +3,7 @@
 import math
 import os
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from difflib import get_close_matches
 from typing import Any
@@ -54,6 +54,12 @@ def _flag(name: str, value: Any) -> bool:
     if not isinstance(value, bool):
         raise InputError(f"{name} must be true or false, not {value!r}")
     return value
+
+
+def _share(name: str, value: Any) -> float:
+    if not (share := number(0, 1)(name, value)):
+        raise InputError(f"{name} must be above 0")
+    return float(share)
 
 
 def _name(name: str, value: Any) -> str | None:
@@ -109,6 +115,8 @@ class TrainingSettings:
     warmup_steps: int = _setting(0, number(0, whole=True))
     nr_frozen_epochs: float = _setting(math.inf, number(0, math.inf))
     keep_embeddings_frozen: bool = _setting(True, _flag)
+    keep_encoder_frozen: bool = _setting(False, _flag)
+    data_portion: float = _setting(1.0, _share)
     batch_size: int = _setting(32, number(1, whole=True))
     accumulate_grad_batches: int = _setting(1, number(1, whole=True))
     gradient_clip_val: float = _setting(1.0, number(0))
@@ -119,13 +127,12 @@ class TrainingSettings:
 
     def updated(self, changes: Mapping[str, Any]) -> "TrainingSettings":
         checks = {setting.name: setting.metadata["check"] for setting in fields(self)}
-        for key in changes:
-            check_key(key, list(checks))
+        refuse_unknown(unknown_keys(changes, list(checks)))
         return replace(self, **{key: checks[key](key, value) for key, value in changes.items()})
 
     @property
     def frozen(self) -> bool:
-        return self.nr_frozen_epochs >= self.max_epochs
+        return self.keep_encoder_frozen or self.nr_frozen_epochs >= self.max_epochs
 
     def design(self) -> Design:
         if self.feature_size:
@@ -153,8 +160,19 @@ class TrainingSettings:
         )
 
 
-def check_key(key: object, known: list[str]) -> None:
-    if key not in known:
-        close = get_close_matches(str(key), known, 1)
+def unknown_keys(keys: Iterable[object], known: list[str]) -> list[tuple[object, list[str]]]:
+    """Each with the keys that could stand in its place."""
+    return [(key, known) for key in keys if key not in known]
+
+
+def refuse_unknown(unknown: list[tuple[object, list[str]]]) -> None:
+    guesses = [(key, get_close_matches(str(key), known, 1)) for key, known in unknown]
+    if len(unknown) == 1:
+        ((key, close),), known = guesses, unknown[0][1]
         advice = f"did you mean {close[0]}?" if close else f"the keys are {', '.join(known)}"
         raise InputError(f"unknown key {key!r}; {advice}")
+    if unknown:
+        named = (
+            f"{key!r}" + "".join(f" (did you mean {c}?)" for c in close) for key, close in guesses
+        )
+        raise InputError(f"unknown keys {', '.join(named)}")

@@ -50,8 +50,12 @@ def to_bundle(network: Network, record: ModelRecord) -> Bundle:
 
 def load_stored(path: PathLike, encoder_folder: str | None) -> tuple[Network, ModelRecord]:
     """`encoder_folder` stands in for a pretrained encoder that the model has only the name of."""
-    bundle = load_bundle(path, KIND, VERSION)
+    return from_bundle(load_bundle(path, KIND, VERSION), path, encoder_folder)
 
+
+def from_bundle(
+    bundle: Bundle, path: PathLike, encoder_folder: str | None = None
+) -> tuple[Network, ModelRecord]:
     def parts(kind: str) -> list[Bundle]:
         return [part for part in bundle.parts if part.kind == f"{KIND}-{kind}"]
 

@@ -13,7 +13,7 @@ from torch import Tensor
 from diglot.core.errors import InputError, ModelError
 from diglot.core.model_files import MANIFEST
 from diglot.core.neural import encoders
-from diglot.quality.comet.config import METRICS, comet_defaults, read_yaml
+from diglot.quality.comet.config import METRICS, MOVED, comet_defaults, read_yaml
 from diglot.quality.network.estimator import Estimator
 from diglot.quality.network.head import Design, Head
 
@@ -29,7 +29,6 @@ _ENCODERS = {
     "XLM-RoBERTa": ("xlm-roberta", None),
     "XLM-RoBERTa-XL": ("xlm-roberta-xl", None),
 }
-_MOVED = {name: f"FacebookAI/{name}" for name in ("xlm-roberta-base", "xlm-roberta-large")}
 
 # Lightning pickles some of its own classes as settings. Each is read as a plain dictionary.
 _SETTINGS_CLASSES = ("pytorch_lightning.", "lightning.", "lightning_fabric.", "argparse.Namespace")
@@ -126,7 +125,7 @@ def _build_encoder(
     model_type, vocabulary = _ENCODERS[kind]
     pretrained = str(hparams.get("pretrained_model", "xlm-roberta-large"))
     if not Path(pretrained).is_dir():
-        pretrained = _MOVED.get(pretrained, pretrained)
+        pretrained = MOVED.get(pretrained, pretrained)
     config = encoders.load_config(folder or pretrained) | {"model_type": model_type}
     tokenizer = encoders.load_tokenizer(folder or vocabulary or pretrained)
     return encoders.assemble_encoder(config, tokenizer, weights, name)

@@ -11,11 +11,15 @@ import yaml
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name, read_blocks
 from diglot.core.progress import log
-from diglot.quality.settings import TrainingSettings, check_key
+from diglot.quality.settings import TrainingSettings, refuse_unknown, unknown_keys
 
 METRICS = {"regression_metric": True, "referenceless_regression_metric": False}
 """The architectures that diglot has, and whether each needs a reference."""
 
+MOVED = {name: f"FacebookAI/{name}" for name in ("xlm-roberta-base", "xlm-roberta-large")}
+"""Encoders that the hub now has under another name."""
+
+_OLD_CHECKPOINT_KEY = "load_weights_from_checkpoint"
 _OTHER_METRICS = ["ranking_metric", "unified_metric", "xcomet_metric"]
 _DATA_KEYS = ["train_data", "validation_data"]
 # The encoder's class is read from its own configuration, and downloads are always tried last.
@@ -34,7 +38,10 @@ _SECTIONS = {
         max_time min_steps move_metrics_to_cpu multiple_trainloader_mode num_nodes num_processes
         num_sanity_val_steps overfit_batches plugins precision profiler
         reload_dataloaders_every_n_epochs replace_sampler_ddp resume_from_checkpoint strategy
-        sync_batchnorm tpu_cores track_grad_norm use_distributed_sampler val_check_interval""",
+        sync_batchnorm tpu_cores track_grad_norm use_distributed_sampler val_check_interval
+        flush_logs_every_n_steps log_gpu_memory prepare_data_per_node process_position
+        progress_bar_refresh_rate reload_dataloaders_every_epoch stochastic_weight_avg
+        terminate_on_nan weights_summary""",
     ),
     "early_stopping": (
         "patience min_delta",
@@ -45,7 +52,7 @@ _SECTIONS = {
         "",
         """auto_insert_metric_name dirpath enable_version_counter every_n_epochs every_n_train_steps
         filename mode monitor save_last save_on_train_epoch_end save_top_k save_weights_only
-        train_time_interval verbose""",
+        train_time_interval verbose every_n_val_epochs""",
     ),
 }
 
@@ -78,19 +85,21 @@ def comet_defaults(reference: bool) -> TrainingSettings:
 def read_config(path: PathLike) -> Config:
     document, folder = read_yaml(path), Path(path).parent
     with _naming(path):
+        sections = _checked_sections(document, folder)
         metric = _find_metric(document)
-        arguments = _init_args(document[metric], metric, folder)
-        known = [setting.name for setting in fields(TrainingSettings)] + _DATA_KEYS + _NEEDLESS_KEYS
-        for key in arguments:
-            check_key(key, known)
+        arguments = sections.pop(metric)
+        if checkpoint := arguments.pop(_OLD_CHECKPOINT_KEY, None):
+            arguments["load_from_checkpoint"] = checkpoint
         if arguments.get("load_pretrained_weights") is False:
             raise InputError(
                 "load_pretrained_weights must be true: encoders are not pretrained here"
             )
-        changes = _run_settings(document, folder) | arguments
+        changes = _run_settings(document, sections) | arguments
         for key in ("pretrained_model", "load_from_checkpoint"):
             if isinstance(changes.get(key), str):
                 changes[key] = _locate(changes[key], folder)
+        if (name := str(changes.get("pretrained_model"))) in MOVED and not Path(name).is_dir():
+            changes["pretrained_model"] = MOVED[name]
         train, validation = (_data_files(changes.pop(key, None), folder) for key in _DATA_KEYS)
         changes = {key: value for key, value in changes.items() if key not in _NEEDLESS_KEYS}
         settings = comet_defaults(METRICS[metric]).updated(changes)
@@ -120,9 +129,31 @@ def _naming(path: PathLike) -> Iterator[None]:
         raise InputError(f"{display_name(path)}: {error}") from error
 
 
+def _checked_sections(document: Mapping[Any, Any], folder: Path) -> dict[str, dict[Any, Any]]:
+    """Each section's arguments. The unknown keys of all of them are refused at once."""
+    own = [setting.name for setting in fields(TrainingSettings)]
+    known = dict.fromkeys(METRICS, (*own, *_DATA_KEYS, *_NEEDLESS_KEYS, _OLD_CHECKPOINT_KEY))
+    known |= {name: tuple(" ".join(keys).split()) for name, keys in _SECTIONS.items()}
+    unknown = unknown_keys(document, [*known, *_OTHER_METRICS, *_RUN_KEYS, "strict_load"])
+    sections = {}
+    for name, keys in known.items():
+        # A section is `class_path` and `init_args`, just the arguments, or a file of either kind.
+        section = document.get(name) or {}
+        if isinstance(section, str):
+            section = read_yaml(folder / section)
+        if isinstance(section, dict) and section.keys() & {"class_path", "init_args"}:
+            unknown += unknown_keys(section, ["class_path", "init_args"])
+            section = section.get("init_args") or {}
+        if not isinstance(section, dict):
+            raise InputError(f"{name} must hold keys and values")
+        unknown += unknown_keys(section, list(keys))
+        sections[name] = section
+    refuse_unknown(unknown)
+    return sections
+
+
 def _find_metric(document: Mapping[Any, Any]) -> str:
     for key, value in document.items():
-        check_key(key, [*METRICS, *_OTHER_METRICS, *_SECTIONS, *_RUN_KEYS, "strict_load"])
         if key in _OTHER_METRICS and value is not None:
             raise InputError(f"{key} is not supported; diglot trains {' and '.join(METRICS)}")
     metrics = [key for key in METRICS if document.get(key) is not None]
@@ -131,25 +162,11 @@ def _find_metric(document: Mapping[Any, Any]) -> str:
     return metrics[0]
 
 
-def _init_args(section: object, name: str, folder: Path) -> dict[Any, Any]:
-    """A section is `class_path` and `init_args`, just the arguments, or a file of either kind."""
-    if isinstance(section, str):
-        section = read_yaml(folder / section)
-    if isinstance(section, dict) and section.keys() & {"class_path", "init_args"}:
-        for key in section:
-            check_key(key, ["class_path", "init_args"])
-        section = section.get("init_args") or {}
-    if not isinstance(section, dict):
-        raise InputError(f"{name} must hold keys and values")
-    return section
-
-
-def _run_settings(document: Mapping[Any, Any], folder: Path) -> dict[Any, Any]:
+def _run_settings(document: Mapping[Any, Any], sections: Mapping[str, Any]) -> dict[Any, Any]:
     changes = {ours: document.get(theirs) for theirs, ours in _RUN_KEYS.items()}
     unused = []
-    for name, (followed, needless) in _SECTIONS.items():
-        for key, value in _init_args(document.get(name) or {}, name, folder).items():
-            check_key(key, followed.split() + needless.split())
+    for name, (followed, _) in _SECTIONS.items():
+        for key, value in sections[name].items():
             if key in followed.split():
                 changes[key] = value
             elif value is not None:

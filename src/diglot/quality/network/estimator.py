@@ -78,8 +78,8 @@ class Network:
         """The network without its DUP head."""
         if not self.members:
             raise InputError(
-                "this DUP model only predicts errors; also name the model whose scores its column "
-                "f1 held, as in --model FIRST --model DUP"
+                "by itself, this DUP model only predicts errors; for this, also name the model "
+                "whose scores its column f1 held, as in --model FIRST --model DUP"
             )
         return Network(self.members)
 

@@ -1,7 +1,7 @@
 """What each step buys on a corpus, and the curves from which to choose settings."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,7 +62,8 @@ class VocabularyStats:
     files: int
     held_out_files: int
     steps: tuple[Step, ...]
-    curves: dict[str, dict[str, Curve]]  # by plot, then by line: {"x": [...], "y": [...]}
+    # By plot, then by line: {"x": [...], "y": [...]}
+    curves: dict[str, dict[str, Curve]] = field(repr=False)
 
     def plot(self, path: PathLike) -> None:
         """Draw the curves on one page: a `.png`, `.svg` or `.pdf`."""
