@@ -121,7 +121,7 @@ def test_an_export_has_the_mixtures_listed_probabilities_and_adds_up(parts, tmp_
     mixture = LanguageModel.mix([parts[0], LanguageModel.mix([parts[1], third])], weights=[2, 1])
     with caplog.at_level("INFO", "diglot"):
         ngrams = exported(mixture)
-    assert "differ a little" in caplog.text
+    assert "can differ" in caplog.text
     assert ngrams.keys() == {ngram for part in (*parts[:2], third) for ngram in exported(part)}
     for ngram in list(ngrams)[2:]:
         assert ngrams[ngram][0] == pytest.approx(

@@ -4,6 +4,7 @@ What has been downloaded is used without asking the network again.
 """
 
 import json
+import os
 import platform
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
@@ -35,6 +36,9 @@ _USUAL_POSITIONS = 512
 _BATCH_TOKENS = {"cpu": 1024}  # a processor is fastest while a batch stays in its cache
 _ACCELERATOR_BATCH_TOKENS = 8192
 _PADDING_SHARE = 0.1
+
+if hasattr(os, "register_at_fork"):  # or a child would wait for ever for its parent's threads
+    os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
 
 
 class Sentence(NamedTuple):

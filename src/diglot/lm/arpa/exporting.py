@@ -45,7 +45,7 @@ def export_arpa(model: Model, path: PathLike, threads: int | None) -> None:
     if ngrams is not model:
         log.info(
             "The file has the mixture's probability for each n-gram that a part lists. For others "
-            "it backs off, so its scores differ a little."
+            "it backs off, so its perplexity can differ by a few percent."
         )
 
 
