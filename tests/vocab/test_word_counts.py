@@ -35,6 +35,7 @@ def test_files_as_tools_write_them(cli, tmp_path, layout):
         ("low 5\n7 new\n", "line 2: expected a word, then its count"),
         ("5 low\nnew 7\n", "line 2: expected a count, then its word"),
         ("low 5\nnew 1,200\n", "line 2: .* only digits"),
+        ("low 5.0\n1999 3.0\n", "line 1: expected a word, then its count"),
         ("low 5\nnew -1\n", "line 2"),
         ("low,5\n", "line 1: .* a space or a tab"),
         ("New York 5\n", "line 1"),

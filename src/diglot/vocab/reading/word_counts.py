@@ -45,10 +45,10 @@ def chunks_of_counts(given: WordCounts) -> Counts:
 
 
 def _read_counts(path: PathLike) -> Mapping[str, int]:
-    """Words can be numbers too, so the first line with only one number tells the columns."""
+    """Words can be numbers too, so the first line that is not all numbers tells the columns."""
     rows = [(n, row) for n, line in enumerate(read_lines(path), 1) if (row := _FIELD.findall(line))]
     kinds = ([bool(_COUNT.fullmatch(field)) for field in row] for _, row in rows)
-    column = next((kind.index(True) for kind in kinds if sorted(kind) == [False, True]), 1)
+    column = next((0 if kind[0] else 1 for kind in kinds if not all(kind)), 1)
     counts: Counter[str] = Counter()
     for number, row in rows:
         if len(row) != 2 or not _COUNT.fullmatch(row[column]):
