@@ -113,6 +113,7 @@ def test_a_listed_word_keeps_its_probability_below_the_backoff(read, tmp_path):
         "\ufeff" + TINY.replace("\n", " \r\n"),
         "Made by another toolkit\n\\see its manual\n\n" + TINY.replace("\t", "  "),
         TINY.replace("\n\n", "\n").replace("\\data\\", "\\DATA\\").rstrip(),
+        TINY.rstrip().replace("\ta a\n", "\ta a\r\n"),
         TINY.replace("ngram 1=5", "ngram  1=     5").replace("-99", "-inf"),
         TINY.replace("<unk>", "<UNK>").replace("-2.0\ta a", "-2E0\ta a\t0"),
     ],
@@ -127,6 +128,26 @@ def test_sections_may_span_blocks(monkeypatch, read, write):
     assert write(read(TINY)) == expected
     with pytest.raises(InputError, match="line 14"):
         read(TINY.replace("-2.0", "x"))
+
+
+@pytest.mark.parametrize("block_bytes", [7, 8, 9, 1000])
+def test_bytes_are_read_as_decoded_text_is(monkeypatch, write, tmp_path, block_bytes):
+    """Only a file in UTF-8 without a byte-order mark is left in bytes."""
+    monkeypatch.setattr("diglot.core.files.BLOCK_BYTES", block_bytes)
+    text, path, exports = TINY.replace("\tb", "\tbééééé"), tmp_path / "in.arpa", set()
+    for encoding in ("utf-8", "utf-16", "latin-1"):
+        path.write_text(text, encoding)
+        exports.add(write(LanguageModel.import_arpa(path, encoding=encoding)))
+    (export,) = exports
+    assert "bééééé" in export
+    with pytest.raises(InputError, match="line 10: byte 0xe9 is not utf-8"):
+        LanguageModel.import_arpa(path)
+
+
+def test_an_endless_line_is_refused(monkeypatch, read):
+    monkeypatch.setattr("diglot.core.files.MAX_LINE_CHARACTERS", 50)
+    with pytest.raises(InputError, match="line 17: longer than the limit"):
+        read(TINY + "x" * 51)
 
 
 def test_words_that_differ_in_any_one_byte_are_told_apart(read):

@@ -75,10 +75,14 @@ def marked_encoding(start: bytes) -> str | None:
 
 
 def decode(
-    data: Iterable[bytes], name: str, encoding: str, advice: str, errors: str = "strict"
+    data: Iterable[bytes],
+    name: str,
+    encoding: str,
+    advice: str,
+    errors: str = "strict",
+    line: int = 1,
 ) -> Iterator[str]:
     """The exact text. A byte that does not fit is refused with its line, and with the advice."""
-    line = 1
     try:
         codec = codecs.lookup(encoding).name
         if not codec.startswith(("utf-16", "utf-32")):
@@ -156,11 +160,15 @@ def blocks_of(texts: Iterable[str], name: str) -> Iterator[str]:
             yield _without_marks(block, first=not lines_read)
             lines_read += block.count("\n")
         unfinished.append(rest)
-        if sum(map(len, unfinished)) > MAX_LINE_CHARACTERS:
-            cause = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
-            raise InputError.at(name, lines_read + 1, cause)
+        check_line_length(sum(map(len, unfinished)), name, lines_read + 1)
     if last := _without_marks("".join(unfinished), first=not lines_read).removesuffix("\r"):
         yield (last if lines_read else last.replace("\r", "\n")) + "\n"
+
+
+def check_line_length(length: int, name: str, line: int) -> None:
+    if length > MAX_LINE_CHARACTERS:
+        cause = f"longer than the limit of {MAX_LINE_CHARACTERS:,} characters"
+        raise InputError.at(name, line, cause)
 
 
 def read_lines(path: PathLike, encoding: str | None = None) -> Iterator[str]:

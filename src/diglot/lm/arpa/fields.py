@@ -10,6 +10,7 @@ from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.lm.index import ABSENT, int64
 
 _TAB, _NEWLINE, _RETURN, _SPACE = b"\t\n\r "
+_CACHED_LINES = 256  # whose text and spans stay in the nearest cache
 _SCATTER = 0x2545F4914F6CDD1D
 
 
@@ -93,9 +94,12 @@ def _fill_slots(table: WordTable) -> None:
 @kernel
 def look_up_words(table: WordTable, text: UInt8s, spans: Int32s, ids: Int32s) -> None:
     """Set `ids`, as [position, line], to the ids of the fields from the second on, or ABSENT."""
-    codes, left = np.empty(len(spans), np.int64), np.empty(len(spans), np.uint32)
-    for position in range(len(ids)):
-        _look_up(table, text, spans[:, position + 1], ids[position], codes, left)
+    codes, left = np.empty(_CACHED_LINES, np.int64), np.empty(_CACHED_LINES, np.uint32)
+    for first in range(0, len(spans), _CACHED_LINES):
+        stop = first + _CACHED_LINES
+        for position in range(len(ids)):
+            own = spans[first:stop, position + 1]
+            _look_up(table, text, own, ids[position, first:stop], codes, left)
 
 
 @bare_kernel

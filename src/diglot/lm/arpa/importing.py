@@ -14,13 +14,14 @@ import pyarrow.compute as pc
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s, offsets_of
 from diglot.core.columns import Column, column_of, take
 from diglot.core.errors import InputError
-from diglot.core.files import PathLike, display_name, read_blocks
+from diglot.core.files import PathLike, display_name
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.tokens import Vocabulary, other_space_rows
 from diglot.lm.arpa.fields import WordTable
-from diglot.lm.arpa.outline import Outline, Run
+from diglot.lm.arpa.outline import Outline
 from diglot.lm.arpa.reader import Rows
+from diglot.lm.arpa.runs import Run, read_runs
 from diglot.lm.chains import (
     Draft,
     Table,
@@ -42,7 +43,7 @@ _Words = TypeVar("_Words")
 
 
 def import_arpa(path: PathLike, tokenize: bool, encoding: str, threads: int | None) -> Ngrams:
-    outline = Outline(read_blocks(path, encoding), display_name(path))
+    outline = Outline(read_runs(path, encoding), display_name(path))
     with progress("Reading n-grams", sum(outline.sizes)) as advance:
         importer = _Importer(outline, threads, advance)
         vocabulary, spellings = importer.read_unigrams()

@@ -2,33 +2,22 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
-
-import numpy as np
 
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
+from diglot.lm.arpa.runs import HEADING, Run
 from diglot.lm.index import MAX_ORDER
 
 _COUNT_LINE = re.compile(r"ngram\s+(\d{1,9})\s*=\s*(\d{1,18})", re.IGNORECASE | re.ASCII)
-_HEADING = re.compile(rb"^([ \t\v\f\r]*\\.*\n)", re.MULTILINE)
-
-
-class Run(NamedTuple):
-    """Whole lines: one heading, or some that hold none."""
-
-    text: bytes
-    first_line: int
-    lines: int
 
 
 class Outline:
     """Reads the header, and then each section on request. Text above `\\data\\` is free."""
 
-    def __init__(self, blocks: Iterator[str], name: str) -> None:
+    def __init__(self, runs: Iterator[Run], name: str) -> None:
         self.name = name
         self.sizes: list[int] = []
-        self._runs = _cut_at_headings(blocks)
+        self._runs = runs
         self._heading: str | None = ""  # the last one read; None at the file's end
         self._line = 1  # the last one read
         while self._heading is not None and self._heading.lower() != "\\data\\":
@@ -46,7 +35,7 @@ class Outline:
         """The lines up to the next heading."""
         for run in self._runs:
             self._line = run.first_line + run.lines - 1
-            if _HEADING.match(run.text):
+            if HEADING.match(run.text):
                 self._heading = run.text.strip().decode()
                 return
             yield run
@@ -83,22 +72,3 @@ class Outline:
 
     def _refusal(self, cause: str) -> InputError:
         return InputError.at(self.name, self._line, cause)
-
-
-def _cut_at_headings(blocks: Iterator[str]) -> Iterator[Run]:
-    line = 1
-    for block in map(str.encode, blocks):
-        for text in filter(None, _HEADING.split(block) if _has_heading(block) else [block]):
-            lines = int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
-            yield Run(text, line, lines)
-            line += lines
-
-
-def _has_heading(block: bytes) -> bool:
-    """Words can hold backslashes too, and the pattern is slow over a whole block."""
-    end = 0
-    while (found := block.find(b"\\", end)) >= 0:
-        if _HEADING.match(block, block.rfind(b"\n", 0, found) + 1):
-            return True
-        end = block.index(b"\n", found)
-    return False
