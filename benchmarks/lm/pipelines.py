@@ -34,8 +34,10 @@ def verdict(met: bool) -> str:
 
 def lmplz_file(folder: Path) -> Path:
     """Not diglot's own export, whose sorted lines are quicker to import."""
-    if not (arpa := folder / "oanc.arpa").exists():
-        measure([program("lmplz"), "-o", 5, "-S", "2G", "-T", folder], oanc("train"), arpa)
+    if not (arpa := OUTPUT / "oanc.lmplz.arpa").exists():
+        draft = folder / arpa.name
+        measure([program("lmplz"), "-o", 5, "-S", "2G", "-T", folder], oanc("train"), draft)
+        draft.rename(arpa)
     return arpa
 
 
@@ -163,6 +165,8 @@ def mixing(folder: Path) -> None:
     exported = 10 ** (-ask_module("score", arpa, text)["log10_probability"] / score.tokens)
     rows.append(["Its export, scored by KenLM", f"{exported:.1f}", "", ""])
     print_table(["Mixed text", "Perplexity", "On words that all know", "Unknown words"], rows)
+    best_part = min(part.score(test).perplexity for part in parts.values())
+    print(f"The tuned mixture beats each part: {verdict(score.perplexity < best_part)}.")
     asked = [words[:8] for words in split[::6] if words]
     exact = sum(tuned.predict(q[:-1]) == tuned.predict(q[:-1], algorithm="scan") for q in asked)
     median = statistics.median(query_microseconds(tuned, asked))
