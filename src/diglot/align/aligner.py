@@ -1,14 +1,14 @@
 """`Aligner`, the public face of the engine."""
 
 from collections.abc import Iterator
-from typing import Self
+from typing import Protocol, Self
 
-from diglot.align.alignment import Alignment, alignments_of, json_line
-from diglot.align.bitext import MAX_TOKENS, Bitext, read_bitext
+from diglot.align.alignment import Alignment, alignments_of
+from diglot.align.answers import decoded, parts_of, write_answers
+from diglot.align.bitext import MAX_TOKENS, BitextReader
 from diglot.align.em.parameters import Round
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.lexicon import Lexicon, Translation
-from diglot.align.links.arrays import pharaoh
 from diglot.align.model import AlignmentModel, Decoding, Training
 from diglot.align.options import (
     DIRECTIONS,
@@ -17,6 +17,7 @@ from diglot.align.options import (
     Heuristic,
     Method,
     OneWay,
+    Subwords,
     TableFormat,
 )
 from diglot.align.storage import KIND, load_alignment_model, to_bundle
@@ -24,11 +25,12 @@ from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, open_output
 from diglot.core.outputs import ModelOutput, check_outputs
-from diglot.core.progress import counted, log
+from diglot.core.progress import log
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import save_bundle, save_or_rescue
 from diglot.corpus.outputs import inputs_of
 from diglot.corpus.reading import Pairs
+from diglot.text.word_rules import CURRENT
 
 
 class Aligner:
@@ -60,6 +62,7 @@ class Aligner:
         encoder: str | None = None,
         encoder_sample: int | None = None,
         tokenize: bool = False,
+        subwords: Subwords | None = None,
         threads: int | None = None,
         memory: Memory = None,
         temp_dir: PathLike | None = None,
@@ -73,14 +76,42 @@ class Aligner:
         encoder: a multilingual encoder, by Hugging Face name or folder, that guides training.
         encoder_sample: the most pairs that it reads; 5,000 by default.
         tokenize: split text with `diglot.tokenize`, not at whitespace. The model remembers this.
+        subwords: the text is in "sentencepiece" or "bpe" pieces; learn the words that they spell.
         memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
         training = Training(method, direction, rounds, ibm1_rounds, prune)
         guidance = Guidance(encoder, encoder_sample, method)
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            return cls(
-                training.run(guidance.for_training(read_bitext(pairs, place, tokenize=tokenize)))
-            )
+            bitext = BitextReader(pairs, place, tokenize, subwords=subwords).whole()
+            return cls(training.run(guidance.for_training(bitext)))
+
+    def adapt(
+        self,
+        pairs: Pairs,
+        *,
+        rounds: int | None = None,
+        ibm1_rounds: int | None = None,
+        prune: float | None = None,
+        encoder: str | None = None,
+        encoder_sample: int | None = None,
+        tokenize: bool | None = None,
+        subwords: Subwords | None = None,
+        threads: int | None = None,
+        memory: Memory = None,
+        temp_dir: PathLike | None = None,
+        scheduler: Scheduler = None,
+    ) -> Self:
+        """A new aligner that has also learned from these pairs, their new words included.
+
+        The old text is not needed. The options are those of `train`; `tokenize` defaults to its.
+        """
+        base = self._model
+        training = Training(base.method, base.direction, rounds, ibm1_rounds, prune)
+        guidance = Guidance(encoder, encoder_sample, base.method)
+        tokenize = base.tokenize if tokenize is None else tokenize
+        with Workplace(threads, memory, temp_dir, scheduler) as place:
+            bitext = BitextReader(pairs, place, tokenize, base.rules, subwords=subwords).whole()
+            return type(self)(training.run(guidance.for_training(bitext), base))
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -112,6 +143,7 @@ class Aligner:
         symmetrize: Heuristic | None = None,
         threshold: float | None = None,
         tokenize: bool | None = None,
+        subwords: Subwords | None = None,
         encoder: str | None = None,
         threads: int | None = None,
     ) -> list[Alignment]:
@@ -120,28 +152,53 @@ class Aligner:
         Both directions are joined by the heuristic `symmetrize`, or by a `threshold` on their mean
         posterior. By default `joint` uses a threshold, and other methods grow-diag-final-and.
         An `encoder` reads every pair, and its similarities count beside the model's own.
+        With `subwords`, words are aligned, and the tokens and links are those of their pieces.
         """
-        wanted = Decoding(direction, symmetrize, threshold)
-        return list(self._stream(pairs, wanted, tokenize, encoder, Workplace(threads)))
+        return list(
+            self.stream(
+                pairs,
+                at_once=False,
+                direction=direction,
+                symmetrize=symmetrize,
+                threshold=threshold,
+                tokenize=tokenize,
+                subwords=subwords,
+                encoder=encoder,
+                threads=threads,
+            )
+        )
 
     def stream(
         self,
         pairs: Pairs,
         *,
+        at_once: bool | None = None,
         direction: Direction | None = None,
         symmetrize: Heuristic | None = None,
         threshold: float | None = None,
         tokenize: bool | None = None,
+        subwords: Subwords | None = None,
         encoder: str | None = None,
         threads: int | None = None,
         memory: Memory = None,
         temp_dir: PathLike | None = None,
         scheduler: Scheduler = None,
     ) -> Iterator[Alignment]:
-        """`align` for a corpus whose alignments would not all fit in memory."""
-        wanted = Decoding(direction, symmetrize, threshold)
+        """`align` as the pairs are read, so that they need neither fit in memory nor end.
+
+        at_once: answer each pair before waiting for the next, as `--stream` does. That is the
+            default for an iterator. Otherwise some thousands are read at a time, which is faster.
+        """
+        model, wanted = self._model, Decoding(direction, symmetrize, threshold)
+        model.ways_for(wanted)
+        guidance = Guidance(encoder, method=self.method)
+        tokenize = model.tokenize if tokenize is None else tokenize
+        if at_once is None:
+            at_once = isinstance(pairs, Iterator) and scheduler is None
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            yield from self._stream(pairs, wanted, tokenize, encoder, place)
+            reader = BitextReader(pairs, place, tokenize, model.rules, True, subwords)
+            for bitext in map(guidance.for_all, parts_of(reader, at_once=at_once)):
+                yield from alignments_of(bitext, decoded(model, bitext, wanted))
 
     def write_links(
         self,
@@ -149,10 +206,12 @@ class Aligner:
         path: PathLike,
         *,
         json: bool = False,
+        at_once: bool = False,
         direction: Direction | None = None,
         symmetrize: Heuristic | None = None,
         threshold: float | None = None,
         tokenize: bool = False,
+        subwords: Subwords | None = None,
         encoder: str | None = None,
         threads: int | None = None,
         memory: Memory = None,
@@ -161,18 +220,22 @@ class Aligner:
     ) -> None:
         """`align` into a file, or "-", as a line of i-j links for each pair. It makes no objects.
 
-        json: write JSON lines with tokens, confidences and scores, as `tokenize` does too.
+        json: write JSON lines with tokens, confidences and scores, as `tokenize` does too unless
+            the links are over `subwords`.
+        at_once: write each pair's line before waiting for the next.
         """
-        wanted, json = Decoding(direction, symmetrize, threshold), json or tokenize
-        wanted.check(self.method)
+        model, wanted = (
+            model_of(self, tokenize=tokenize),
+            Decoding(direction, symmetrize, threshold),
+        )
+        json = json or (tokenize and not subwords)
+        model.ways_for(wanted)
         check_outputs(path, inputs=inputs_of(pairs))
         guidance = Guidance(encoder, method=self.method)
-        if self._model.tokenize and not tokenize:
-            log.info("The model learned from raw text; if this text is raw too, add --tokenize.")
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            rules = self._model.rules
-            bitext = read_bitext(pairs, place, tokenize=tokenize, rules=rules, keep_text=json)
-            self._write(guidance.for_all(bitext), wanted, path)
+            reader = BitextReader(pairs, place, tokenize, model.rules, json, subwords)
+            parts = parts_of(reader, at_once=True) if at_once else [reader.whole()]
+            write_answers(model, map(guidance.for_all, parts), wanted, path)
 
     @classmethod
     def train_and_write_links(
@@ -181,6 +244,7 @@ class Aligner:
         path: PathLike,
         *,
         save: PathLike | None = None,
+        base: "Aligner | None" = None,
         json: bool = False,
         method: Method = "joint",
         direction: Direction | None = None,
@@ -190,6 +254,7 @@ class Aligner:
         ibm1_rounds: int | None = None,
         prune: float | None = None,
         tokenize: bool = False,
+        subwords: Subwords | None = None,
         encoder_sample: int | None = None,
         encoder: str | None = None,
         threads: int | None = None,
@@ -201,52 +266,31 @@ class Aligner:
         """`train` and `write_links` with one reading of the pairs, as `diglot align` does it.
 
         save: a folder for the model, which is written before the links are.
+        base: an aligner to `adapt`, whose method is then used.
         force: let it replace a model of another kind too.
         """
+        wanted = Decoding(direction, symmetrize, threshold)
+        json = json or (tokenize and not subwords)
+        old, rules = None, CURRENT
+        if base:
+            if method not in ("joint", base.method):
+                raise InputError(f"a model of the method {base.method} cannot become {method}")
+            old = model_of(base, tokenize=tokenize)
+            old.ways_for(wanted)
+            method, direction, rules = old.method, old.direction, old.rules
         training = Training(method, direction or "both", rounds, ibm1_rounds, prune)
-        wanted, json = Decoding(direction, symmetrize, threshold), json or tokenize
         wanted.check(method)
         guidance = Guidance(encoder, encoder_sample, method)
         model = [ModelOutput(save, KIND, force)] if save else []
         check_outputs(path, *model, inputs=inputs_of(pairs))
         with Workplace(threads, memory, temp_dir, scheduler) as place:
-            bitext = read_bitext(pairs, place, tokenize=tokenize, keep_text=json)
+            bitext = BitextReader(pairs, place, tokenize, rules, json, subwords).whole()
             bitext = guidance.for_training(bitext)
-            aligner = cls(training.run(bitext))
+            aligner = cls(training.run(bitext, old))
             if save:
                 save_or_rescue(aligner, save, force=force)
-            aligner._write(bitext, wanted, path)
+            write_answers(aligner._model, [bitext], wanted, path)
         return aligner
-
-    def _write(self, bitext: Bitext, wanted: Decoding, path: PathLike) -> None:
-        """As JSON if the bitext has kept its text."""
-        links, results = 0, self._model.decode(bitext, wanted)
-        with open_output(path) as stream:
-            if bitext.text:
-                for alignment in alignments_of(bitext, results):
-                    stream.write(f"{json_line(alignment)}\n".encode())
-                    links += len(alignment.links)
-            else:
-                for shard in results:
-                    stream.write(pharaoh(shard.links))
-                    links += len(shard.links.keys)
-        log.info(f"Found {counted(links, 'link')} in {bitext.summary()}.")
-
-    def _stream(
-        self,
-        pairs: Pairs,
-        wanted: Decoding,
-        tokenize: bool | None,
-        encoder: str | None,
-        place: Workplace,
-    ) -> Iterator[Alignment]:
-        tokenize = self._model.tokenize if tokenize is None else tokenize
-        guidance = Guidance(encoder, method=self.method)
-        rules = self._model.rules
-        bitext = guidance.for_all(
-            read_bitext(pairs, place, tokenize=tokenize, rules=rules, keep_text=True)
-        )
-        return alignments_of(bitext, self._model.decode(bitext, wanted))
 
     def align_pair(self, source: str, target: str, *, encoder: str | None = None) -> Alignment:
         """`align` for one pair."""
@@ -311,3 +355,19 @@ class Aligner:
         if way not in self._lexicons:
             self._lexicons[way] = Lexicon(self._model, way)
         return self._lexicons[way]
+
+
+class HasAligner(Protocol):
+    """As a `TranslationModel` has."""
+
+    @property
+    def aligner(self) -> Aligner: ...
+
+
+def model_of(given: Aligner | HasAligner, *, tokenize: bool = True) -> AlignmentModel:
+    """For a job that takes either, and will split its text so."""
+    if not isinstance(aligner := getattr(given, "aligner", given), Aligner):
+        raise InputError(f"expected a TranslationModel or an Aligner, and got {str(given)[:80]}")
+    if aligner._model.tokenize and not tokenize:
+        log.info("The model learned from raw text; if this text is raw too, add --tokenize.")
+    return aligner._model

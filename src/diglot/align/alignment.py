@@ -37,8 +37,10 @@ class Alignment:
 def alignments_of(bitext: Bitext, results: Iterable[Decoded]) -> Iterator[Alignment]:
     """`bitext` must have kept its text."""
     pairs = bitext.pairs()
-    for (links, confidences, scores), shard in zip(results, bitext.shards(), strict=True):
-        sources, targets = (_spelt(*side) for side in zip(bitext.sides, shard, strict=True))
+    stores = bitext.pieces.sides if bitext.pieces else bitext.sides
+    cuts = pairwise(bitext.cuts.tolist())
+    for (links, confidences, scores), cut in zip(results, cuts, strict=True):
+        sources, targets = (_spelt(store, store.window(*cut)) for store in stores)
         for index, (score, pair) in enumerate(zip(scores.tolist(), pairs, strict=False)):
             yield Alignment(
                 pair,
@@ -57,7 +59,8 @@ def _spelt(store: TokenStore, sentences: Sentences) -> list[list[str]]:
 
 def _tokens(words: list[str], text: str, bitext: Bitext) -> list[Token]:
     # The bitext has no tokens for a pair that was skipped.
-    return locate(words or (bitext.rules.split(text) if bitext.tokenized else text.split()), text)
+    is_raw = bitext.tokenized and not bitext.pieces
+    return locate(words or (bitext.rules.split(text) if is_raw else text.split()), text)
 
 
 def json_line(alignment: Alignment) -> str:

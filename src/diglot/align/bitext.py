@@ -3,14 +3,16 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from diglot.align.options import SUBWORDS, Subwords
+from diglot.align.subwords import check_pieces, spelt_text
 from diglot.core.arrays import Bools, Float32s, Int64s, offsets_of
-from diglot.core.errors import InputError
+from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import StashedItems
@@ -32,6 +34,7 @@ _SHARD_CELLS = 1 << 18  # a shard's grids should stay in the processor's cache
 _CHUNK_TOKENS = 1 << 23
 _PAIRS_AT_ONCE = 1 << 18
 _WARNINGS_SHOWN = 20
+_FEW_PAIRS = 1000
 
 
 class Shard(NamedTuple):
@@ -57,6 +60,13 @@ class Similarities(NamedTuple):
     size: int  # of memory, with the encoder's own
 
 
+class Pieces(NamedTuple):
+    """The subwords that the text was given in."""
+
+    kind: Subwords
+    sides: tuple[TokenStore, TokenStore]
+
+
 @dataclass(frozen=True)
 class Bitext:
     """Pairs that cannot be aligned keep their place, with no tokens on either side."""
@@ -70,6 +80,7 @@ class Bitext:
     overlong_pairs: int = 0
     text: Sequence[StashedItems[Batch]] = ()  # if it was asked for
     similarities: Similarities | None = None
+    pieces: Pieces | None = None
 
     def __len__(self) -> int:
         return len(self.sides[0])
@@ -150,10 +161,14 @@ class Bitext:
         return Bitext((source, target), self.name, self.tokenized, self.place, self.rules)
 
     def summary(self) -> str:
-        skipped = {"with an empty side": self.empty_pairs, "too long": self.overlong_pairs}
-        reasons = " and ".join(f"{count:,} {why}" for why, count in skipped.items() if count)
-        aligned = counted(len(self) - sum(skipped.values()), "pair")
-        return f"{aligned}; skipped {reasons}" if reasons else aligned
+        return pairs_summary(len(self), self.empty_pairs, self.overlong_pairs)
+
+
+def pairs_summary(pairs: int, empty: int, overlong: int) -> str:
+    skipped = {"with an empty side": empty, "too long": overlong}
+    reasons = " and ".join(f"{count:,} {why}" for why, count in skipped.items() if count)
+    aligned = counted(pairs - empty - overlong, "pair")
+    return f"{aligned}; skipped {reasons}" if reasons else aligned
 
 
 def read_bitext(
@@ -166,46 +181,104 @@ def read_bitext(
     more: Iterable[Pair] = (),
 ) -> Bitext:
     """Split at whitespace or, with `tokenize`, as raw text. `more` pairs follow the corpus's."""
+    return BitextReader(pairs, place, tokenize, rules, keep_text).whole(more)
 
-    def intern(batch: Batch) -> tuple[Batch, list[Interned]]:
-        if not tokenize:
-            return batch, [intern_lines(side) for side in (batch.source, batch.target)]
-        texts = batch.source.to_pylist(), batch.target.to_pylist()
-        return batch, [intern_tokens([rules.split(text) for text in side]) for side in texts]
 
-    name = str(pairs) if isinstance(pairs, Corpus) else "the corpus"
-    stash = place.stash(0.05)
-    stores = TokenStore(stash), TokenStore(stash)
-    text = []
-    empty = overlong = 0
-    spaces_told = tokenize
-    batches = chain(corpus_batches(pairs), corpus_batches(more))
-    with progress("Reading") as advance:
-        for batch, sides in map_shards(intern, batches, place.threads):
-            lengths = np.array([np.diff(side.sentences.offsets) for side in sides])
-            is_empty = lengths.min(axis=0) == 0
-            is_overlong = ~is_empty & (lengths.max(axis=0) > MAX_TOKENS)
-            for index in np.flatnonzero(is_overlong)[: max(_WARNINGS_SHOWN - overlong, 0)]:
-                log.warning(
-                    f"{batch.place(index)}: not aligned; a side has {lengths[:, index].max():,} "
-                    f"tokens, and the limit is {MAX_TOKENS:,}"
-                )
-            spaces_told = spaces_told or _tell_other_spaces(batch)
-            empty += int(is_empty.sum())
-            overlong += int(is_overlong.sum())
-            for store, side in zip(stores, sides, strict=True):
-                store.add(_emptied(side, is_empty | is_overlong))
-            if keep_text:
-                text.append(stash.put_items([batch], batch.size))
-            what = f"the vocabulary of {name}, as far as it has been read,"
-            place.require(_word_bytes(stores), what, "split the words into subwords first")
-            advance(len(is_empty))
-    for _ in map_shards(TokenStore.flush, stores, place.threads):
-        pass
-    if isinstance(pairs, Corpus) and not len(stores[0]):
-        raise InputError(f"{name}: the corpus is empty")
-    pa.default_memory_pool().release_unused()  # or Arrow keeps it from the arrays of training
-    return Bitext(stores, name, tokenize, place, rules, empty, overlong, text)
+class BitextReader:
+    """Reads a corpus whole or in parts, and gives each warning once.
+
+    With `subwords` the text is in pieces, and the words are those of the text that they spell.
+    """
+
+    def __init__(
+        self,
+        pairs: Pairs,
+        place: Workplace,
+        tokenize: bool,
+        rules: WordRules = CURRENT,
+        keep_text: bool = False,
+        subwords: Subwords | None = None,
+    ) -> None:
+        if subwords is not None:
+            check_choice("kind of subwords", subwords, SUBWORDS)
+        self.pairs, self.place = pairs, place
+        self._name = str(pairs) if isinstance(pairs, Corpus) else "the corpus"
+        self._tokenize, self._rules, self._keep_text = tokenize, rules, keep_text
+        self._subwords = subwords
+        self._spaces_told = tokenize and not subwords
+        self._pieces_checked = not subwords
+        self._pairs_read = self._overlong = 0
+
+    def whole(self, more: Iterable[Pair] = ()) -> Bitext:
+        bitext = self.read(chain(corpus_batches(self.pairs), corpus_batches(more)))
+        self.check_not_empty()
+        return bitext
+
+    def check_not_empty(self) -> None:
+        if isinstance(self.pairs, Corpus) and not self._pairs_read:
+            raise InputError(f"{self._name}: the corpus is empty")
+
+    def read(self, batches: Iterable[Batch]) -> Bitext:
+        place, stash = self.place, self.place.stash(0.05)
+        stores = [TokenStore(stash) for _ in range(4 if self._subwords else 2)]
+        text = []
+        empty, overlong_before = 0, self._overlong
+        batches = iter(batches)
+        first = list(islice(batches, 2))
+        threads = place.threads if len(first) > 1 else 1  # threads cost more than a few pairs do
+        with progress("Reading") as advance:
+            for batch, sides in map_shards(self._intern, chain(first, batches), threads):
+                lengths = np.array([np.diff(side.sentences.offsets) for side in sides])
+                is_empty = lengths.min(axis=0) == 0
+                is_overlong = ~is_empty & (lengths.max(axis=0) > MAX_TOKENS)
+                self._tell_overlong(batch, lengths, is_overlong)
+                self._spaces_told = self._spaces_told or _tell_other_spaces(batch)
+                if self._subwords and not self._pieces_checked and not is_empty.all():
+                    self._pieces_checked = True
+                    check_pieces(sides[:2], sides[2:], self._subwords, self._name)
+                empty += int(is_empty.sum())
+                for store, side in zip(stores, sides, strict=True):
+                    store.add(_emptied(side, is_empty | is_overlong))
+                if self._keep_text:
+                    text.append(stash.put_items([batch], batch.size))
+                what = f"the vocabulary of {self._name}, as far as it has been read,"
+                place.require(_word_bytes(stores), what, "split the words into subwords first")
+                advance(len(is_empty))
+        for _ in map_shards(TokenStore.flush, stores, threads):
+            pass
+        self._pairs_read += len(stores[0])
+        if len(stores[0]) > _FEW_PAIRS:  # or Arrow keeps it from the arrays of training
+            pa.default_memory_pool().release_unused()
+        return Bitext(
+            (stores[0], stores[1]),
+            self._name,
+            self._tokenize,
+            place,
+            self._rules,
+            empty,
+            self._overlong - overlong_before,
+            text,
+            pieces=Pieces(self._subwords, (stores[2], stores[3])) if self._subwords else None,
+        )
+
+    def _intern(self, batch: Batch) -> tuple[Batch, list[Interned]]:
+        """The words of each side, and then any pieces."""
+        texts, pieces = [batch.source, batch.target], []
+        if self._subwords:
+            pieces = list(map(intern_lines, texts))
+            texts = [spelt_text(side, self._subwords) for side in pieces]
+        if not self._tokenize:
+            return batch, [*map(intern_lines, texts), *pieces]
+        words = [list(map(self._rules.split, side.to_pylist())) for side in texts]
+        return batch, [*map(intern_tokens, words), *pieces]
+
+    def _tell_overlong(self, batch: Batch, lengths: Int64s, is_overlong: Bools) -> None:
+        for index in np.flatnonzero(is_overlong)[: max(_WARNINGS_SHOWN - self._overlong, 0)]:
+            log.warning(
+                f"{batch.place(index)}: not aligned; a side has {lengths[:, index].max():,} "
+                f"tokens, and the limit is {MAX_TOKENS:,}"
+            )
+        self._overlong += int(is_overlong.sum())
 
 
 def _tell_other_spaces(batch: Batch) -> bool:

@@ -10,7 +10,7 @@ from diglot.align.bitext import Bitext, Chunk, Shard
 from diglot.align.em.parameters import Parameters, Round
 from diglot.align.em.positions import normalize
 from diglot.align.em.training import PAIR_BYTES, Trainer, schedule_for
-from diglot.align.em.translation import TranslationTable, unigram
+from diglot.align.em.translation import TranslationTable
 from diglot.align.encoder.guide import Guide
 from diglot.align.encoder.selection import reselected
 from diglot.align.grids import Grids
@@ -77,8 +77,8 @@ class AlignmentModel:
                 return parameters
         raise InputError(f"this model was trained only in the {self.direction} direction")
 
-    def decode(self, bitext: Bitext, wanted: Decoding) -> Iterator[Decoded]:
-        """Yield the links of each shard, in order. A pair's links depend on no other pair."""
+    def ways_for(self, wanted: Decoding) -> tuple[int, ...]:
+        """The directions that give these links. It refuses links that the model cannot give."""
         wanted.check(self.method)
         joining = wanted.symmetrize or wanted.threshold
         ways = ways_of(wanted.direction or ("both" if joining else self.direction))
@@ -86,6 +86,11 @@ class AlignmentModel:
             ways = ways[:1]
         for way in ways:
             self.parameters_of(way)
+        return ways
+
+    def decode(self, bitext: Bitext, wanted: Decoding) -> Iterator[Decoded]:
+        """Yield the links of each shard, in order. A pair's links depend on no other pair."""
+        ways, joining = self.ways_for(wanted), wanted.symmetrize or wanted.threshold
         if self.method == "joint" and not joining:
             wanted = replace(wanted, threshold=self.threshold)
         place = bitext.place
@@ -126,7 +131,7 @@ class Scorer:
         self.is_merge = model.method == "merge"
         self.lookups = [table.lookup(forms) for table in model.tables]
         self.positions = {w: p for part in model.parameters for w, p in part.positions.items()}
-        self._unigrams = [unigram(f.words)[f.ids(WHOLE)] for f in forms if self.is_merge]
+        self._unigrams = [f.words.unigram[f.ids(WHOLE)] for f in forms if self.is_merge]
 
     def translation_grids(self, shard: Shard) -> tuple[Grids, Grids]:
         filled = [lookup.grids(shard) for lookup in self.lookups]
@@ -187,21 +192,32 @@ class Training:
         check_choice("direction", self.direction, DIRECTIONS)
         schedule_for(self.method, 0, self.rounds, self.ibm1_rounds, self.prune)
 
-    def run(self, bitext: Bitext) -> AlignmentModel:
+    def run(self, bitext: Bitext, base: AlignmentModel | None = None) -> AlignmentModel:
+        """Go on from `base`, if there is one. It must have this method and direction."""
         if not bitext.tokens:
             raise InputError(f"{bitext.name}: nothing to learn from ({bitext.summary()})")
-        bitext.place.require(bitext.working_bytes, f"aligning {bitext.name}")
+        held = base.size if base else 0
+        bitext.place.require(bitext.working_bytes + held, f"aligning {bitext.name}")
         fold = None if self.method in TEXTBOOK_METHODS else bitext.rules.fold_column
         learn = partial(Words.learn, fold=fold)
         source, target = map_shards(learn, bitext.sides, bitext.place.threads)
+        if base:
+            source, target = base.words[0].plus(source), base.words[1].plus(target)
         forms = _forms((source, target), bitext)
         settings = self.rounds, self.ibm1_rounds, self.prune
         schedule = schedule_for(self.method, bitext.tokens, *settings)
         ways = ways_of("both" if self.method in ("joint", "merge") else self.direction)
         groups = [ways] if self.method == "joint" else [(way,) for way in ways]
-        trainers = [Trainer(bitext, forms, schedule, group) for group in groups]
+        bases = [
+            base.parameters_of(group[0]).renumbered(base.words, (source, target)) if base else None
+            for group in groups
+        ]
+        trainers = list(map(partial(Trainer, bitext, forms, schedule), groups, bases))
         parameters = tuple(trainer.train() for trainer in trainers)
         rounds = tuple(one for trainer in trainers for one in trainer.rounds)
+        if base:
+            words, rounds = (source, target), base.rounds + rounds
+            return replace(base, words=words, parameters=parameters, rounds=rounds)
         return AlignmentModel(
             self.method,
             self.direction,

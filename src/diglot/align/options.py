@@ -8,6 +8,7 @@ OneWay: TypeAlias = Literal["forward", "reverse"]
 Heuristic: TypeAlias = Literal[
     "intersection", "union", "grow-diag", "grow-diag-final", "grow-diag-final-and"
 ]
+Subwords: TypeAlias = Literal["sentencepiece", "bpe"]
 Average: TypeAlias = Literal["corpus", "sentence"]
 TableFormat: TypeAlias = Literal["tsv", "fast_align", "marian"]
 PictureFormat: TypeAlias = Literal["text", "html", "svg"]
@@ -16,10 +17,12 @@ METHODS = get_args(Method)
 TEXTBOOK_METHODS = ("ibm1", "ibm2", "merge")
 DIRECTIONS = get_args(Direction)
 HEURISTICS = get_args(Heuristic)
+SUBWORDS = get_args(Subwords)
 AVERAGES = get_args(Average)
 TABLE_FORMATS = get_args(TableFormat)
 PICTURE_FORMATS = get_args(PictureFormat)
 
+PHRASE_LENGTH, LONGEST_PHRASE = 7, 20  # words: the default, and the limit
 ENCODER_SAMPLE = 5000  # pairs
 LEAST_PROBABILITY = 0.001  # of the entries that a lexicon lists by default
 

@@ -5,9 +5,10 @@ from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
-from diglot.core.arrays import Array, Int32s, Int64s, UInt8s
+from diglot.core.arrays import Array, Float64s, Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, numbers_of, take
 from diglot.core.runtime.kernels import kernel
 from diglot.core.token_store import TokenStore
@@ -53,6 +54,11 @@ class Words:
             return cls(spellings, spellings, fold)
         return cls(spellings, _ranked(fold(text.vocabulary.column), frequencies), fold)
 
+    def plus(self, other: "Words") -> "Words":
+        """The words of both texts, as if they had been learned together."""
+        spellings = _joined(self.spellings, other.spellings)
+        return Words(spellings, _joined(self.level(WHOLE), other.level(WHOLE)), self.fold)
+
     def level(self, letters: int) -> Level:
         if letters not in self._levels:
             stems = _stems(self._plain_words, letters)
@@ -71,6 +77,11 @@ class Words:
         if letters == WHOLE:
             return word_counts
         return self.level(letters).sums(self.parents(letters), word_counts[:-1])
+
+    @cached_property
+    def unigram(self) -> Float64s:
+        """u of each word, with an unknown one counted as seen once."""
+        return np.maximum(self.level(WHOLE).frequencies, 1) / self.tokens
 
     @cached_property
     def spellings_by_word(self) -> list[list[tuple[str, float]]]:
@@ -154,6 +165,11 @@ def _ranked(forms: Column, frequencies: Int64s) -> Level:
     order = numbers_of(pc.array_sort_indices(encoded.dictionary))
     order = order[np.argsort(-totals[order], kind="stable")][: np.count_nonzero(totals)]
     return Level(Vocabulary(take(encoded.dictionary, order)), np.append(totals[order], 0))
+
+
+def _joined(*levels: Level) -> Level:
+    forms = pa.concat_arrays([level.vocabulary.column for level in levels])
+    return _ranked(forms, np.concatenate([level.frequencies[:-1] for level in levels]))
 
 
 @kernel

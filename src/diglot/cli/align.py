@@ -4,11 +4,12 @@ from typing import Annotated, Any
 
 import typer
 
-from diglot.align.options import Direction, Heuristic, Method
+from diglot.align.options import Direction, Heuristic, Method, Subwords
 from diglot.cli.groups import ReadingOptions, Resources
 from diglot.cli.options import CorpusPaths, Encoder, EncoderSample, Force, Prune
 from diglot.cli.paths import READS, writes_model
 from diglot.core.errors import InputError
+from diglot.core.progress import show_bars
 
 
 def align(
@@ -56,6 +57,16 @@ def align(
         typer.Option("--model", metavar="MODEL", help="Use a saved model, and do not train."),
         READS,
     ] = None,
+    adapt: Annotated[
+        bool, typer.Option("--adapt", help="With --model: go on learning, from this text alone.")
+    ] = False,
+    stream: Annotated[
+        bool, typer.Option("--stream", help="With --model: answer each line as it arrives.")
+    ] = False,
+    subwords: Annotated[
+        Subwords | None,
+        typer.Option(case_sensitive=False, help="Take pieces, align their words, and link pieces."),
+    ] = None,
     tokenize: Annotated[
         bool, typer.Option("--tokenize", help="Take raw text, and print JSON lines.")
     ] = False,
@@ -79,9 +90,16 @@ def align(
         "save": save,
     }
     given: dict[str, Any] = {name: one for name, one in for_training.items() if one is not None}
-    if model and given:
+    if (adapt or stream) and not model:
+        raise InputError(f"--{'adapt' if adapt else 'stream'} needs a saved model; name a --model")
+    if adapt and stream:
+        raise InputError("--adapt reads all of the text first, so it cannot go with --stream")
+    if adapt and method:
+        raise InputError("--adapt keeps the model's method, so it cannot go with --method")
+    if model and given and not adapt:
         flag = next(iter(given)).replace("_", "-")
-        raise InputError(f"--model does not train, so it cannot go with --{flag}")
+        advice = "" if method or stream else " unless you add --adapt"
+        raise InputError(f"--model does not train, so it cannot go with --{flag}{advice}")
     pairs = reading.open(corpus)
     options: dict[str, Any] = {
         "json": as_json,
@@ -89,10 +107,14 @@ def align(
         "symmetrize": symmetrize,
         "threshold": threshold,
         "tokenize": tokenize,
+        "subwords": subwords,
         "encoder": encoder,
         **resources._asdict(),
     }
-    if model:
-        Aligner.load(model).write_links(pairs, "-", **options)
+    saved = Aligner.load(model) if model else None
+    if stream:
+        show_bars(False)
+    if saved and not adapt:
+        saved.write_links(pairs, "-", at_once=stream, **options)
     else:
-        Aligner.train_and_write_links(pairs, "-", force=force, **given, **options)
+        Aligner.train_and_write_links(pairs, "-", base=saved, force=force, **given, **options)

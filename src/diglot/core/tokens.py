@@ -86,6 +86,8 @@ def other_space_rows(texts: Column) -> list[int]:
     """The texts that `intern_lines` splits where tools that know ASCII spaces alone do not."""
     text, offsets = column_bytes(texts)
     starts = np.flatnonzero((text == 0xC2) | (text >= 0xE1))  # as each of them does in UTF-8
+    if not len(starts):
+        return []
     rows = np.flatnonzero(np.diff(np.searchsorted(starts, offsets)))
     found = pc.indices_nonzero(pc.match_substring_regex(take(texts, rows), _OTHER_SPACE))
     return list(map(int, rows[numbers_of(found)]))

@@ -4,12 +4,11 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from diglot.align.aligner import Aligner
+from diglot.align.aligner import Aligner, model_of
 from diglot.align.bitext import read_bitext
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.model import AlignmentModel, Training
 from diglot.core.arrays import Float32s
-from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress, quietly
 from diglot.core.runtime.workplace import Workplace
 from diglot.corpus.pairs import Pair
@@ -44,14 +43,12 @@ def transfer_tags(
     >>> transfer_tags([("a <b>house</b>", "une maison")], Aligner.train(pairs))[0].target
     'une <b>maison</b>'
     """
-    if not isinstance(model, TranslationModel | Aligner | None):
-        raise InputError(f"expected a TranslationModel or an Aligner, and got {str(model)[:80]}")
+    saved = None if model is None else model_of(model)
     place = Workplace(threads)
-    aligner = model.aligner if isinstance(model, TranslationModel) else model
-    guidance = Guidance(encoder, method=aligner.method if aligner else "joint")
+    guidance = Guidance(encoder, method=saved.method if saved else "joint")
     done = listed(pairs)
     work = {index: own for index, pair in enumerate(done) if (own := unfinished_stretches(pair))}
-    alignment = aligner._model if aligner else _learned(done, work, guidance, place)
+    alignment = saved or _learned(done, work, guidance, place)
     every = [stretch.sides for own in work.values() for stretch in own]
     evidence = item_links(every, alignment, guidance, place)
     with progress("Placing tags", len(work)) as advance:

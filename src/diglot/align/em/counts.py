@@ -36,12 +36,13 @@ class PairCounts(NamedTuple):
     def ids(self, side: int) -> Int32s:
         return self.keys.view(np.int32)[1 - side :: 2]
 
+    def renumbered(self, source_ids: Int32s, target_ids: Int32s) -> "PairCounts":
+        keys = source_ids[self.ids(0)].astype(np.int64) << 32 | target_ids[self.ids(1)]
+        return self._replace(keys=keys)
+
     def merged(self, source_parents: Int32s, target_parents: Int32s) -> "PairCounts":
         """The counts of the words' parents."""
-        keys = source_parents[self.ids(0)].astype(np.int64) << 32 | target_parents[self.ids(1)]
-        counter = PairCounter(len(keys))
-        counter.add(PairCounts(keys, self.counts, self.peaks))
-        return counter.result()
+        return summed(self.renumbered(source_parents, target_parents))
 
 
 NO_COUNTS = PairCounts(*np.zeros((3, 0), np.int64))
@@ -89,6 +90,13 @@ class PairCounter:
         old = self._tables[part]
         self._tables[part] = _free_table(2 * self._used[part])
         _add(self._tables[part], 0, old, 0, len(old) // 3)
+
+
+def summed(*parts: PairCounts) -> PairCounts:
+    counter = PairCounter(max(len(part.keys) for part in parts))
+    for part in parts:
+        counter.add(part)
+    return counter.result()
 
 
 def _free_table(entries: int) -> Int64s:
@@ -162,6 +170,11 @@ def _copy_out(table: Int64s, sums: PairCounts, end: int) -> int:
             sums.peaks[end] = table[place + 2]
             end += 1
     return end
+
+
+def added(one: tuple[Array, Array], other: tuple[Array, Array]) -> tuple[Array, Array]:
+    """Of two things that have an array for each side."""
+    return one[0] + other[0], one[1] + other[1]
 
 
 def totals(ids: Array, counts: Int64s, size: int) -> Array:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from diglot.align.bitext import Chunk, Shard
-from diglot.align.em.counts import ONE, PairCounter, PairCounts
+from diglot.align.em.counts import ONE, PairCounter, PairCounts, added, summed
 from diglot.align.em.positions import Positions
 from diglot.align.em.translation import Lookup
 from diglot.align.encoder.guide import Guide
@@ -40,11 +40,8 @@ class ShardSums(NamedTuple):
 
     def plus(self, other: "ShardSums") -> "ShardSums":
         return ShardSums(
-            (
-                self.null_counts[0] + other.null_counts[0],
-                self.null_counts[1] + other.null_counts[1],
-            ),
-            (self.seen[0] + other.seen[0], self.seen[1] + other.seen[1]),
+            added(self.null_counts, other.null_counts),
+            added(self.seen, other.seen),
             {way: own + other.positions[way] for way, own in self.positions.items()},
             {way: own + other.likelihoods[way] for way, own in self.likelihoods.items()},
         )
@@ -57,10 +54,8 @@ class Sums(NamedTuple):
 
 def add_sums(many: Iterable[Sums]) -> Sums:
     parts = list(many)
-    counter = PairCounter(max(len(part.pairs.keys) for part in parts))
-    for part in parts:
-        counter.add(part.pairs)
-    return Sums(counter.result(), reduce(ShardSums.plus, (part.tally for part in parts)))
+    pairs = summed(*(part.pairs for part in parts))
+    return Sums(pairs, reduce(ShardSums.plus, (part.tally for part in parts)))
 
 
 def zero_counts(sizes: Sequence[int]) -> tuple[Int64s, Int64s]:

@@ -63,6 +63,11 @@ class HmmPositions:
         tail = max(weights[-1], 1e-6)
         return replace(self, weights=np.append(np.maximum(weights[:-1], tail), tail))
 
+    def towards(self, other: "HmmPositions", share: float) -> "HmmPositions":
+        ours, theirs = (model.weights / model.weights.sum() for model in (self, other))
+        weights = (1 - share) * ours + share * theirs
+        return replace(self, weights=weights / weights.max())
+
     def table(self, given: int, emitted: int) -> Float64s:
         jumps = np.arange(given) - np.arange(-1, given)[:, None]
         moves = self.weights[np.where(np.abs(jumps) <= BAND, jumps + BAND, -1)]

@@ -2,15 +2,16 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, astuple, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from diglot.align.em.counts import PairCounts
+from diglot.align.em.counts import PairCounts, added, summed
 from diglot.align.em.jumps import HmmPositions
 from diglot.align.em.positions import DiagonalPositions, Ibm1Positions, Ibm2Positions, Positions
 from diglot.align.em.translation import Smoothing
+from diglot.align.words import WHOLE, Words
 from diglot.core.arrays import Array, Int64s
 
 POSITION_MODELS: dict[str, Any] = {
@@ -38,6 +39,34 @@ class Parameters:
     smoothing: Smoothing
     positions: dict[int, Positions]
     seen: tuple[Int64s, Int64s]  # each word's frequency in the pairs that were counted
+
+    def renumbered(self, old: tuple[Words, Words], new: tuple[Words, Words]) -> "Parameters":
+        """In terms of the `new` words, which include the `old` ones."""
+        levels = [side.level(WHOLE) for side in new]
+        ids = [
+            level.vocabulary.find(side.level(WHOLE).vocabulary.column)
+            for level, side in zip(levels, old, strict=True)
+        ]
+
+        def moved(counts: tuple[Int64s, Int64s]) -> tuple[Int64s, Int64s]:
+            return levels[0].sums(ids[0], counts[0][:-1]), levels[1].sums(ids[1], counts[1][:-1])
+
+        counts = self.counts.renumbered(*ids)
+        return replace(
+            self, counts=counts, null_counts=moved(self.null_counts), seen=moved(self.seen)
+        )
+
+    def plus(self, new: "Parameters") -> "Parameters":
+        """With what a new text has taught, in terms of the same words."""
+        seen = added(self.seen, new.seen)
+        share = sum(map(np.sum, new.seen)) / sum(map(np.sum, seen))
+        return Parameters(
+            summed(self.counts, new.counts),
+            added(self.null_counts, new.null_counts),
+            self.smoothing,
+            {way: own.towards(new.positions[way], share) for way, own in self.positions.items()},
+            seen,
+        )
 
 
 def smoothing_of(settings: Mapping[str, Any]) -> Smoothing:

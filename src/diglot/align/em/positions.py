@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Protocol, Self
 
 import numpy as np
@@ -32,6 +33,9 @@ class Positions(Protocol):
 
     def reestimated(self, tally: Array) -> Self: ...
 
+    def towards(self, other: Self, share: float) -> Self:
+        """Moved towards what was learned from a new text, which is this share of all the text."""
+
     def table(self, given: int, emitted: int) -> Float64s:
         """The probabilities for one pair of lengths; see `Aligner.alignment_table`."""
 
@@ -59,6 +63,9 @@ class Ibm1Positions:
         return normalize(grids) - float((grids.emitted * np.log(choices))[grids.given > 0].sum())
 
     def reestimated(self, tally: Array) -> "Ibm1Positions":
+        return self
+
+    def towards(self, other: "Ibm1Positions", share: float) -> "Ibm1Positions":
         return self
 
     def table(self, given: int, emitted: int) -> Float64s:
@@ -97,6 +104,9 @@ class DiagonalPositions:
         found, expected, variance = tally
         newton_step = (expected - found) / max(variance, 1)
         return replace(self, tension=float(np.clip(self.tension + newton_step, 0, _MAX_TENSION)))
+
+    def towards(self, other: "DiagonalPositions", share: float) -> "DiagonalPositions":
+        return replace(self, tension=self.tension + share * (other.tension - self.tension))
 
     def table(self, given: int, emitted: int) -> Float64s:
         places = [(np.arange(length) + 0.5) / length for length in (given, emitted)]
@@ -157,6 +167,17 @@ class Ibm2Positions:
         smoothed /= np.repeat(np.add.reduceat(smoothed, offsets_of(widths)[:-1]), widths)
         return replace(self, probabilities=smoothed.astype(np.float32))
 
+    def towards(self, other: "Ibm2Positions", share: float) -> "Ibm2Positions":
+        """Lengths that only one of the two has seen keep its rows."""
+        shapes = np.union1d(self.shapes, other.shapes)
+        sizes = _table_sizes(shapes)
+        sums, weights = np.zeros((2, sizes.sum()))
+        for model, weight in ((self, 1 - share), (other, share)):
+            has_it = np.repeat(np.isin(shapes, model.shapes), sizes)
+            sums[has_it] += weight * model.probabilities
+            weights[has_it] += weight
+        return replace(self, shapes=shapes, probabilities=(sums / weights).astype(np.float32))
+
     def table(self, given: int, emitted: int) -> Float64s:
         (start,) = self._starts(np.array([given]), np.array([emitted]))
         if start < 0:
@@ -173,10 +194,17 @@ class Ibm2Positions:
 
     def _starts(self, given: Int64s, emitted: Int64s) -> Int64s:
         """Where each shape's rows start, or -1."""
-        starts = offsets_of(((self.shapes >> 16) + 1) * (self.shapes & 0xFFFF))
         wanted = given << 16 | emitted
         found = np.searchsorted(self.shapes, wanted).clip(max=len(self.shapes) - 1)
-        return np.where(self.shapes[found] == wanted, starts[found], -1)
+        return np.where(self.shapes[found] == wanted, self._offsets[found], -1)
+
+    @cached_property
+    def _offsets(self) -> Int64s:
+        return offsets_of(_table_sizes(self.shapes))
+
+
+def _table_sizes(shapes: Int64s) -> Int64s:
+    return np.asarray(((shapes >> 16) + 1) * (shapes & 0xFFFF))
 
 
 @kernel

@@ -15,7 +15,7 @@ from diglot.align.em.extrapolation import Sample
 from diglot.align.em.jumps import HmmPositions
 from diglot.align.em.parameters import Parameters, Round, from_state, to_state
 from diglot.align.em.positions import DiagonalPositions, Ibm1Positions, Ibm2Positions, Positions
-from diglot.align.em.translation import Smoothing, TranslationTable, unigram
+from diglot.align.em.translation import Smoothing, TranslationTable
 from diglot.align.encoder.guide import Guide
 from diglot.align.options import DIRECTIONS, TEXTBOOK_METHODS, Method
 from diglot.align.words import WHOLE, Forms
@@ -88,10 +88,19 @@ def _stride(shards: int, rounds_left: int) -> int:
 
 
 class Trainer:
-    """Trains one direction or, given both, trains them to agree on one table."""
+    """Trains one direction or, given both, trains them to agree on one table.
+
+    A `base` is what an earlier text taught, in terms of the same words. Its counts stay as they
+    are, and are added to this text's in every round (incremental EM; Neal and Hinton 1998).
+    """
 
     def __init__(
-        self, bitext: Bitext, forms: tuple[Forms, Forms], schedule: Schedule, ways: Sequence[int]
+        self,
+        bitext: Bitext,
+        forms: tuple[Forms, Forms],
+        schedule: Schedule,
+        ways: Sequence[int],
+        base: Parameters | None = None,
     ) -> None:
         self.rounds: list[Round] = []
         self._bitext, self._place = bitext, bitext.place
@@ -100,6 +109,8 @@ class Trainer:
         self._words = forms[0].words, forms[1].words
         self._totals = [len(side.level(WHOLE).frequencies) for side in self._words]
         self._schedule, self._ways = schedule, ways
+        self._base = base
+        self._base_tables: dict[Smoothing, TranslationTable] = {}
         self._is_textbook = schedule.method in TEXTBOOK_METHODS
         pruned = _BACKOFF._replace(counting=_BACKOFF.counting._replace(prune=schedule.prune))
         self._stages = (_EXACT, _EXACT) if self._is_textbook else (_STEMS, pruned)
@@ -119,6 +130,12 @@ class Trainer:
         texts = [side.digest() for side in self._bitext.sides]
         if guided := self._bitext.similarities:
             texts += (xxh3_64_hexdigest(array.data) for array in (guided.pairs, guided.cells))
+        if base := self._base:
+            learned = [
+                array for one in base.positions.values() for array in one.to_arrays().values()
+            ]
+            arrays = base.counts.keys, base.counts.counts, *base.null_counts, *base.seen, *learned
+            texts += (xxh3_64_hexdigest(array.data) for array in arrays)
         checkpoint = self._place.checkpoint(
             texts, self._schedule, self._ways, self._stages, strides
         )
@@ -137,7 +154,9 @@ class Trainer:
                 self._round(self._stages[is_later], number, strides[done], advance)
                 if checkpoint:
                     checkpoint.save(lambda: to_state(self._parameters, self.rounds))
-        self._parameters = replace(self._parameters, counts=self._parameters.counts.sorted())
+        self._base_tables.clear()
+        whole = self._base.plus(self._parameters) if self._base else self._parameters
+        self._parameters = replace(whole, counts=whole.counts.sorted())
         return self._parameters
 
     def _later_positions(self, way: int) -> Positions:
@@ -145,6 +164,8 @@ class Trainer:
             return Ibm2Positions.uniform(
                 (both[way], both[1 - way]) for both in self._bitext.lengths()
             )
+        if self._base:
+            return self._base.positions[way]
         return DiagonalPositions() if self._schedule.method == "diagonal" else HmmPositions()
 
     def _round(
@@ -176,6 +197,7 @@ class Trainer:
             old.smoothing,
             stage.leave_out,
             self._place.threads,
+            self._base_table(old.smoothing),
         )
         has_jumps = any(isinstance(model, HmmPositions) for model in old.positions.values())
         sampled = -(-self._bitext.shard_count // stride)
@@ -190,6 +212,24 @@ class Trainer:
             stride,
             stride * (max(sampled // _JUMP_SHARDS, 1) if has_jumps else 1),
         )
+
+    def _base_table(self, smoothing: Smoothing) -> TranslationTable | None:
+        # A textbook model has no back-off, so a link that it has never counted could not begin.
+        if not (base := self._base) or (self._is_textbook and not self.rounds):
+            return None
+        if smoothing not in self._base_tables:
+            counts, letters = base.counts, smoothing.stems[-1]
+            if letters != WHOLE:
+                counts = counts.merged(*(side.parents(letters) for side in self._words))
+            self._base_tables[smoothing] = TranslationTable(
+                self._words,
+                counts,
+                base.null_counts,
+                base.seen,
+                smoothing,
+                threads=self._place.threads,
+            )
+        return self._base_tables[smoothing]
 
     def _count(
         self, expectation: Expectation, expected_pairs: int, advance: Callable[[float], None]
@@ -212,8 +252,9 @@ class Trainer:
 
     def _require(self, pairs: int, share_read: float) -> None:
         """Refuse as soon as the pairs so far do not fit, and tell what all of them would take."""
+        held = len(self._base.counts.keys) if self._base else 0
         least, most = (
-            self._bitext.working_bytes + PAIR_BYTES * number
+            self._bitext.working_bytes + PAIR_BYTES * (held + number)
             for number in (pairs, pairs / share_read**_PAIR_GROWTH)
         )
         advice = "shrink it with --method joint"
@@ -225,7 +266,7 @@ class Trainer:
         self, model: str, way: int, number: int, ratio_likelihood: int, seen: Int64s
     ) -> None:
         tokens = int(seen.sum())
-        of_unigrams = float((seen * np.log(unigram(self._words[1 - way]))).sum())
+        of_unigrams = float((seen * np.log(self._words[1 - way].unigram)).sum())
         likelihood = ratio_likelihood / ONE + of_unigrams
         self.rounds.append(Round(model, DIRECTIONS[way], number, likelihood, tokens))
         measure = "log-score with the encoder" if self._guide else "log-likelihood"

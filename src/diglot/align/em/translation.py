@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diglot.align.bitext import Shard
-from diglot.align.em.counts import ONE, PairCounts, totals
+from diglot.align.em.counts import ONE, PairCounts, added, totals
 from diglot.align.em.sparse import SparseMatrix, fetch_cells, read_cells, sparse_matrix
 from diglot.align.grids import Grids, aligned_buffer, blank_grids, row_width
 from diglot.align.words import WHOLE, Forms, Words
@@ -76,6 +76,9 @@ class TranslationTable:
 
     With `leave_out`, each count loses its largest single share. A pair that only one sentence
     supports then cannot vouch for itself, and rare words stop collecting their neighbours.
+
+    The counts of a `base`, which has the same words and levels, are added as cells are looked up,
+    so that they cost nothing to estimate again.
     """
 
     def __init__(
@@ -87,9 +90,14 @@ class TranslationTable:
         smoothing: Smoothing,
         leave_out: bool = False,
         threads: int | None = None,
+        base: "TranslationTable | None" = None,
     ) -> None:
         self._words = words
         self._smoothing = smoothing
+        if base:
+            null_counts, seen = added(null_counts, base._null_counts), added(seen, base._seen_words)
+        self._null_counts: tuple[Int64s, Int64s] = null_counts
+        self._seen_words: tuple[Int64s, Int64s] = seen
         self._seen = [
             [side.at_level(letters, own) for side, own in zip(words, seen, strict=True)]
             for letters in smoothing.stems
@@ -99,18 +107,23 @@ class TranslationTable:
             for side, counts in zip(words, null_counts, strict=True)
         ]
 
-        def estimate(letters: int) -> tuple[SparseMatrix, list[Float64s]]:
+        def estimate(letters: int) -> tuple[SparseMatrix, tuple[Float64s, Float64s]]:
             level = counts
             if letters != smoothing.stems[-1]:
                 level = counts.merged(words[0].parents(letters), words[1].parents(letters))
             rows, columns = (len(side.level(letters).frequencies) for side in words)
-            linked = [totals(level.ids(0), level.counts, rows)]
-            linked.append(totals(level.ids(1), level.counts, columns))
+            linked = (
+                totals(level.ids(0), level.counts, rows),
+                totals(level.ids(1), level.counts, columns),
+            )
             return sparse_matrix((rows, columns), *_cells(level, leave_out)), linked
 
         levels = list(map_shards(estimate, list(smoothing.stems), threads))
         self._matrices = tuple(matrix for matrix, _ in levels)
         self._linked = [linked for _, linked in levels]
+        if base:
+            self._matrices += base._matrices
+            self._linked = list(map(added, self._linked, base._linked))
 
     def lookup(self, forms: tuple[Forms, Forms]) -> Lookup:
         factors = self._side_factors(forms[0], 0), self._side_factors(forms[1], 1)
@@ -134,17 +147,15 @@ class TranslationTable:
             emitted[:, level] = words.tokens / np.maximum(words.level(letters).frequencies[form], 1)
         given[:, -1] = weight + novel
         emitted[:, -1] = self._null_ratios[side][forms.ids(WHOLE)]
+        if len(self._matrices) > (levels := len(smoothing.stems)):  # a base's have the same factors
+            twice = [*range(levels), *range(levels + 1)]
+            ids, given, emitted = np.tile(ids, 2), given.take(twice, 1), emitted.take(twice, 1)
         bits = np.bitwise_count(forms.signatures).sum(axis=1, dtype=np.float32)
         return Factors(ids, given, emitted, forms.signatures, 1 / np.sqrt(bits))
 
 
 def _null_ratios(words: Words, counts: Int64s, strength: float) -> Float64s:
-    return (counts / ONE / unigram(words) + strength) / (int(counts.sum()) / ONE + strength)
-
-
-def unigram(words: Words) -> Float64s:
-    """u of each word, with an unknown one counted as seen once."""
-    return np.maximum(words.level(WHOLE).frequencies, 1) / words.tokens
+    return (counts / ONE / words.unigram + strength) / (int(counts.sum()) / ONE + strength)
 
 
 @kernel
