@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from diglot.align.links.evaluation import alignment_error as alignment_error
     from diglot.align.links.files import read_links as read_links
     from diglot.align.links.symmetrization import symmetrize as symmetrize
+    from diglot.align.phrases.table import write_phrase_table as write_phrase_table
     from diglot.align.pictures.drawing import draw_alignment as draw_alignment
     from diglot.analysis.code_entropy import code_entropy as code_entropy
     from diglot.audit.findings import Finding as Finding
@@ -72,6 +73,7 @@ _HOMES = {
     "learning_curve": "align.curve",
     "read_links": "align.links.files",
     "symmetrize": "align.links.symmetrization",
+    "write_phrase_table": "align.phrases.table",
     "TranslationModel": "memory.model",
     "transfer_tags": "tags.transfer",
     "audit": "audit.run",

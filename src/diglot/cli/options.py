@@ -49,6 +49,13 @@ EncoderSample = Annotated[
         metavar="N", help="The most pairs to encode for training.", show_default=str(ENCODER_SAMPLE)
     ),
 ]
+AligningModel = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="MODEL", help="A saved model.", show_default="learn from the corpus"
+    ),
+    READS,
+]
 Force = Annotated[bool, typer.Option("--force", help="Also replace a model of another kind.")]
 AsJson = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 

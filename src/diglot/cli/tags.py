@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from diglot.cli.groups import ReadingOptions
-from diglot.cli.options import CorpusPaths, Encoder, Threads
-from diglot.cli.paths import READS, Arguments, Writes, like_the_corpus
+from diglot.cli.options import AligningModel, CorpusPaths, Encoder, Threads
+from diglot.cli.paths import Arguments, Writes, like_the_corpus
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, format_suffix
 from diglot.core.outputs import Output
@@ -27,13 +27,7 @@ def _rewritten_or_new(path: PathLike, given: Arguments) -> list[Output]:
 
 def tags(
     corpus: CorpusPaths = None,
-    model: Annotated[
-        str | None,
-        typer.Option(
-            "--model", metavar="MODEL", help="A saved model.", show_default="learn from the corpus"
-        ),
-        READS,
-    ] = None,
+    model: AligningModel = None,
     output: Annotated[
         str | None,
         typer.Option(

@@ -73,27 +73,39 @@ def read_link_file(
     A NAACL line is `sentence source target [S|P]`, all counted from 1, with 0 for NULL. Of JSON
     lines, those whose index is in `keep` are also returned as records.
     """
+    parts = list(_read_parts(path, one_based, keep))
+    gold = Gold(*(join_links([part[kind] for part, _ in parts]) for kind in (0, 1)))
+    return gold, {index: one for _, records in parts for index, one in records.items()}
+
+
+def guessed_blocks(path: PathLike) -> Iterator[Links]:
+    """`read_guessed`, for some pairs at a time."""
+    return (gold.possible for gold, _ in _read_parts(path, False, ()))
+
+
+def _read_parts(
+    path: PathLike, one_based: bool, keep: Container[int]
+) -> Iterator[tuple[Gold, dict[int, JsonDetails]]]:
     name, blocks = display_name(path), read_blocks(path)
     sample = next(blocks, "")
     blocks = chain([sample] if sample else [], blocks)
-    lines = (line for block in blocks for line in block[:-1].split("\n"))
-    if sample.startswith("{"):
-        return _read_json(lines, name, keep)
     if _NAACL_LINE.fullmatch(sample.lstrip().partition("\n")[0]):
-        return _read_naacl(lines, name), {}
-    parts = []
+        yield _read_naacl((line for block in blocks for line in block[:-1].split("\n")), name), {}
+        return
     first_line = 1
     for block in blocks:
-        parts.append(_read_pharaoh(block, name, first_line, int(one_based)))
-        first_line += parts[-1].sure.pairs
-    return Gold(*(join_links([part[kind] for part in parts]) for kind in (0, 1))), {}
+        if sample.startswith("{"):
+            yield _read_json(block, name, first_line, keep)
+        else:
+            yield _read_pharaoh(block, name, first_line, int(one_based)), {}
+        first_line += block.count("\n")
 
 
 def _read_json(
-    lines: Iterator[str], name: str, keep: Container[int]
+    block: str, name: str, first_line: int, keep: Container[int]
 ) -> tuple[Gold, dict[int, JsonDetails]]:
     lists, records = [], {}
-    for index, line in enumerate(lines):
+    for index, line in enumerate(block[:-1].split("\n"), first_line - 1):
         try:
             fields = json.loads(line) if line.strip() else {"links": []}
             lists.append([(int(i), int(j)) for i, j in fields["links"]])

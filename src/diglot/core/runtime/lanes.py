@@ -15,12 +15,14 @@ from numba.extending import intrinsic as _intrinsic
 from numba.extending import models, overload, register_model
 
 LANES = 16
+COPIED_BYTES = LANES
 
 intrinsic: Callable[[Callable[..., Any]], Callable[..., Any]] = _intrinsic
 
 _INDEX = ir.IntType(32)
 _FLOATS = ir.VectorType(ir.FloatType(), LANES)
 _INTS = ir.VectorType(_INDEX, LANES)
+_BYTES = ir.VectorType(ir.IntType(8), LANES)
 _WORDS = ir.VectorType(ir.IntType(64), LANES)
 
 
@@ -180,6 +182,19 @@ def prefetch(_: Any, array: Any, index: Any) -> Any:
         builder.call(function, [address, _INDEX(0), _INDEX(3), _INDEX(1)])
 
     return types.void(array, types.intp), generate
+
+
+@intrinsic
+def copy_bytes(_: Any, source: Any, start: Any, target: Any, to: Any) -> Any:
+    """COPIED_BYTES from one flat uint8 array to another, so that a short string needs no loop."""
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        origin = _address(context, builder, signature, arguments, _BYTES)
+        goal = _address(context, builder, types.void(*signature.args[2:]), arguments[2:], _BYTES)
+        builder.store(builder.load(origin, align=1), goal, align=1)
+
+    is_typed = _is_flat(source, types.uint8) and _is_flat(target, types.uint8)
+    return (types.void(source, types.intp, target, types.intp), generate) if is_typed else None
 
 
 def _define(instruction: str, *operators: Any) -> None:

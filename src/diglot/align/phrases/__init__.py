@@ -1,0 +1,1 @@
+"""Phrase tables, from aligned text."""
