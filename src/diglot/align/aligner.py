@@ -20,14 +20,15 @@ from diglot.align.options import (
     Subwords,
     TableFormat,
 )
-from diglot.align.storage import KIND, load_alignment_model, to_bundle
+from diglot.align.storage import KIND, from_bundle, load_alignment_model, to_bundle
+from diglot.align.words import WHOLE
 from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, open_output
 from diglot.core.outputs import ModelOutput, check_outputs
-from diglot.core.progress import log
+from diglot.core.progress import counted, log
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
-from diglot.core.store import save_bundle, save_or_rescue
+from diglot.core.store import Bundle, save_bundle, save_or_rescue
 from diglot.corpus.outputs import inputs_of
 from diglot.corpus.reading import Pairs
 from diglot.text.word_rules import CURRENT
@@ -48,6 +49,20 @@ class Aligner:
         """Not for direct use: see `train` and `load`."""
         self._model = model
         self._lexicons: dict[int, Lexicon] = {}
+
+    def __repr__(self) -> str:
+        model = self._model
+        source, target = (len(side.level(WHOLE).vocabulary) for side in model.words)
+        ways = "both directions" if model.direction == "both" else model.direction
+        text = "raw" if model.tokenize else "tokenised"
+        words = f"{source:,} source and {counted(target, 'target word')}"
+        return f"<Aligner: {model.method}, {ways}, {text} text, {words}>"
+
+    def __getstate__(self) -> Bundle:
+        return to_bundle(self._model)
+
+    def __setstate__(self, bundle: Bundle) -> None:
+        Aligner.__init__(self, from_bundle(bundle))
 
     @classmethod
     def train(

@@ -3,16 +3,22 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
 from diglot.align.bitext import Bitext
 from diglot.align.links.arrays import Link
 from diglot.align.links.decoding import Decoded
 from diglot.core.columns import take
-from diglot.core.printing import json_text
+from diglot.core.printing import json_text, printable
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Sentences
 from diglot.corpus.pairs import Pair
 from diglot.text.tokenizer import Token, locate
+
+if TYPE_CHECKING:
+    from diglot.align.pictures.drawing import Grid
+
+_SHOWN_LINKS = 12
 
 
 @dataclass(frozen=True)
@@ -32,6 +38,24 @@ class Alignment:
 
     def __str__(self) -> str:
         return " ".join(f"{i}-{j}" for i, j in self.links)
+
+    def __repr__(self) -> str:
+        links = [f"{self.source[i].text}–{self.target[j].text}" for i, j in self.links]
+        shown = " ".join(links[:_SHOWN_LINKS] + ["…"] * (len(links) > _SHOWN_LINKS))
+        return f"<Alignment: {printable(shown) or 'no links'}; score {self.score:.2f}>"
+
+    def _repr_svg_(self) -> str:
+        from diglot.align.pictures.drawing import draw_grids
+
+        return draw_grids([grid_of(self)], "svg")
+
+
+def grid_of(alignment: Alignment) -> "Grid":
+    from diglot.align.pictures.drawing import Grid  # it loads rich, which aligning has no use for
+
+    source, target = ([t.text for t in side] for side in (alignment.source, alignment.target))
+    guessed = dict(zip(alignment.links, alignment.confidences, strict=True))
+    return Grid(f"Score {alignment.score:.2f}", source, target, guessed)
 
 
 def alignments_of(bitext: Bitext, results: Iterable[Decoded]) -> Iterator[Alignment]:

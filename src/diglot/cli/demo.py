@@ -38,7 +38,7 @@ def demo(
 ) -> None:
     """Train on real French catalogs, and audit them."""
     catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
-    from diglot.align.pictures.drawing import Grid
+    from diglot.align.alignment import grid_of
     from diglot.audit.reasons import KINDS
     from diglot.audit.reports.page import page_values
     from diglot.audit.run import audit
@@ -63,7 +63,7 @@ def demo(
 
     sentences = [pair for pair in pairs if 7 <= len(pair.source.split()) <= 9]
     grids = [
-        Grid.of(alignment, f"Score {alignment.score:.2f}")
+        grid_of(alignment)
         for alignment in model.aligner.align(sentences[:: len(sentences) // _GRIDS][:_GRIDS])
     ]
     print(f"\n{grids[0].text()}")

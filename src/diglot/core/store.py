@@ -41,6 +41,12 @@ class Bundle:
     arrays: Mapping[str, Array]
     parts: tuple["Bundle", ...] = field(default=())
 
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """Read-only, as a loaded model's arrays are, so that a worker compiles no kernel again."""
+        vars(self).update(state)
+        for array in self.arrays.values():
+            array.flags.writeable = False
+
 
 class Model(Protocol):
     def save(self, path: PathLike, *, force: bool = False) -> None: ...

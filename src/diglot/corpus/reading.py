@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
-from typing import IO, TypeAlias, get_args
+from typing import IO, Any, TypeAlias, get_args
 
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, display_name, read_bytes
+from diglot.core.printing import printable
 from diglot.core.progress import log
 from diglot.corpus.corpus_file import CorpusFile, OnError, ReadOptions, is_pipe
 from diglot.corpus.folders import corpus_files
@@ -53,6 +54,23 @@ class Corpus:
 
     def __str__(self) -> str:
         return ", ".join(map(display_name, self._inputs))
+
+    def __repr__(self) -> str:
+        return f"<Corpus: {printable(str(self))}>"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Standard input goes along, since another process has its own."""
+        if "-" in map(os.fspath, self._inputs):
+            self._keep_pipes()
+        piped = {}
+        for path, copy in self._copies.items():
+            copy.seek(0)
+            piped[path] = copy.read()
+        return vars(self) | {"_copies": piped}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._copies = {path: _spooled([data]) for path, data in state["_copies"].items()}
 
     def with_options(
         self,
@@ -127,8 +145,7 @@ class Corpus:
         """Copy what comes from a pipe to a temporary file, so that it can be read again."""
         for path in self._inputs:
             if is_pipe(path) and path not in self._copies:
-                self._copies[path] = copy = tempfile.TemporaryFile()  # noqa: SIM115
-                copy.writelines(read_bytes(path))
+                self._copies[path] = _spooled(read_bytes(path))
 
     def _batches(self) -> Iterator[Batch]:
         if self._parallel:
@@ -180,6 +197,12 @@ class Corpus:
 class _Silent(Corpus):
     def _say(self, notice: str) -> None:
         pass
+
+
+def _spooled(blocks: Iterable[bytes]) -> IO[bytes]:
+    copy = tempfile.TemporaryFile()  # noqa: SIM115
+    copy.writelines(blocks)
+    return copy
 
 
 def read_corpus(

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from threading import Lock
-from typing import Self
+from typing import Self, TypeAlias
 
 from diglot.align import storage as aligner_storage
 from diglot.align.aligner import Aligner
@@ -17,7 +17,7 @@ from diglot.core.arrays import Int64s
 from diglot.core.errors import InputError, ModelError, check_choice
 from diglot.core.files import PathLike
 from diglot.core.journal import Journal
-from diglot.core.progress import log
+from diglot.core.progress import counted, log
 from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import Bundle, load_bundle, save_bundle
 from diglot.corpus.pairs import Batch, Languages, Pair
@@ -46,6 +46,8 @@ FORMAT_VERSION = 2
 _TOKEN_BYTES, _PAIR_BYTES = 120, 200  # of memory, at the peak of training
 _PREDICTOR_BYTES = 180_000_000  # for the sample that completion is fitted on
 _SEARCHED = {"source": [0], "target": [1], "both": [0, 1]}
+
+_State: TypeAlias = tuple[Bundle, PathLike | None, list[Pair]]
 
 
 class TranslationModel:
@@ -78,6 +80,23 @@ class TranslationModel:
         self._confirmed: list[Pair] = []  # the journal's own list, once there is one
         self._index: ConfirmedIndex | None = None
         self._completer: Completer | None = None
+
+    def __repr__(self) -> str:
+        parts = [" to ".join(tag or "?" for tag in self._languages)] if any(self._languages) else []
+        parts.append(counted(len(self._store), "pair"))
+        parts += [f"{count:,} confirmed"] if (count := len(self.confirmed)) else []
+        return f"<TranslationModel: {', '.join(parts)}>"
+
+    def __getstate__(self) -> _State:
+        """A copy shares the journal if there is one, and else takes the confirmed pairs along."""
+        with self._lock:
+            return self._bundle(), self._path, [] if self._journal else list(self._confirmed)
+
+    def __setstate__(self, state: _State) -> None:
+        bundle, path, confirmed = state
+        TranslationModel.__init__(self, *_parts_of(bundle))
+        self._path, self._confirmed = path, confirmed
+        self._journal = open_journal(path) if path else None
 
     @classmethod
     def train(
@@ -120,15 +139,7 @@ class TranslationModel:
         bundle = load_bundle(path, KIND, FORMAT_VERSION)
         if len(bundle.parts) != 3:
             raise ModelError(f"{path} lacks parts of a translation model; train it again")
-        aligner, cased, predictor = bundle.parts
-        alignment = aligner_storage.from_bundle(aligner)
-        model = cls(
-            alignment,
-            StoredPairs.from_arrays(bundle.arrays, bundle.settings["files"], alignment.rules),
-            Ngrams.from_bundle(cased),
-            Predictor.from_bundle(predictor),
-            Languages(*bundle.settings.get("languages", ())),
-        )
+        model = cls(*_parts_of(bundle))
         model._path, model._journal = Path(path).resolve(), open_journal(path)
         return model
 
@@ -137,14 +148,7 @@ class TranslationModel:
 
         force: replace a model of another kind too.
         """
-        parts = (
-            aligner_storage.to_bundle(self._alignment),
-            self._ngrams.to_bundle(),  # the first language model, so the one that users open
-            self._predictor.to_bundle(),
-        )
-        settings = {"files": self._store.files, "languages": self._languages}
-        bundle = Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts)
-        save_bundle(bundle, path, force=force)
+        save_bundle(self._bundle(), path, force=force)
         if os.path.ismount(Path(path).resolve()):
             log.warning(
                 f"{path} is a mount point, so confirmations and review decisions would be kept "
@@ -249,6 +253,15 @@ class TranslationModel:
                 self._confirmed.append(Pair(source, target, line=len(self._confirmed) + 1))
             self._catch_up()
 
+    def _bundle(self) -> Bundle:
+        parts = (
+            aligner_storage.to_bundle(self._alignment),
+            self._ngrams.to_bundle(),  # the first language model, so the one that users open
+            self._predictor.to_bundle(),
+        )
+        settings = {"files": self._store.files, "languages": self._languages}
+        return Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts)
+
     def _training_copies(self, batches: Iterable[Batch]) -> Int64s:
         """How often each pair occurred in the training text, letter for letter."""
         return self._store.copies_of(batches)
@@ -282,6 +295,18 @@ class TranslationModel:
                 self._confirmed, self._index = self._journal.items, None
         if not self._index or self._index.count != len(self._confirmed):
             self._completer = None
+
+
+def _parts_of(bundle: Bundle) -> tuple[AlignmentModel, StoredPairs, Ngrams, Predictor, Languages]:
+    aligner, cased, predictor = bundle.parts
+    alignment = aligner_storage.from_bundle(aligner)
+    return (
+        alignment,
+        StoredPairs.from_arrays(bundle.arrays, bundle.settings["files"], alignment.rules),
+        Ngrams.from_bundle(cased),
+        Predictor.from_bundle(predictor),
+        Languages(*bundle.settings.get("languages", ())),
+    )
 
 
 def _commonest_languages(bitext: Bitext) -> Languages:

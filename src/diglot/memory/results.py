@@ -5,6 +5,7 @@ from operator import index as as_integer
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from diglot.core.errors import InputError
+from diglot.core.progress import counted
 from diglot.text.messages.message import Span
 
 if TYPE_CHECKING:
@@ -73,6 +74,18 @@ class Concordance:
 
     hits: int
     groups: list[HitGroup]
+
+    def __repr__(self) -> str:
+        groups = "".join(f"; {group.translation!r} {group.count:,}" for group in self.groups)
+        return f"<Concordance: {counted(self.hits, 'hit')}{groups}>"
+
+    def _repr_html_(self) -> str:
+        from diglot.core.pages import render
+
+        unlisted = self.hits - sum(group.count for group in self.groups)
+        more = f", of which {unlisted:,} in rarer translations" if unlisted else ""
+        summary = counted(self.hits, "hit") + more
+        return render("memory/templates/concordance.html", summary=summary, groups=self.groups)
 
 
 def check_text(name: str, text: str) -> None:

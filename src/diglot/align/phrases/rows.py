@@ -62,7 +62,7 @@ class Side:
 
     def windows(self, ids: Int32s) -> Int64s:
         """For each token, the longest phrase that starts there, packed."""
-        padded = np.append(ids, np.zeros(len(self._shifts), np.int64))
+        padded: Int64s = np.append(ids.astype(np.int64), np.zeros(len(self._shifts), np.int64))
         windows = np.zeros((len(ids), self.columns), np.int64)
         for place, shift in enumerate(self._shifts):
             windows[:, place // self.packing.per_column] |= padded[place:][: len(ids)] << shift

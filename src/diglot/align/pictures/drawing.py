@@ -4,7 +4,6 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from rich.cells import cell_len
 
-from diglot.align.alignment import Alignment
 from diglot.align.links.arrays import Link
 from diglot.align.options import PICTURE_FORMATS, PictureFormat
 from diglot.core.errors import InputError, check_choice
@@ -46,12 +45,6 @@ class Grid:
         right = self.left + self.cell * len(target) + label_pixels // 2 + 4
         self.width = max(right, _LETTER_PIXELS * len(title), _LEGEND_PIXELS * bool(self.possible))
         self.height = self.top + self.cell * (len(source) + 2 * bool(self.possible)) + 8
-
-    @classmethod
-    def of(cls, alignment: Alignment, title: str) -> "Grid":
-        source, target = ([t.text for t in side] for side in (alignment.source, alignment.target))
-        guessed = dict(zip(alignment.links, alignment.confidences, strict=True))
-        return cls(title, source, target, guessed)
 
     def text(self) -> str:
         margin = _widest(self.source)
