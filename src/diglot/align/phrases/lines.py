@@ -58,7 +58,7 @@ class LineWriter:
         texts, done = [], 0
         while done < len(entries):
             text = self._buffer()
-            done, size = _write(rows, entries, done, self._packings, self._strings, text)
+            done, size = _write(rows, rows.ravel(), entries, done, self._packings, self._strings, text)
             texts.append((text, size))
         return Lines(texts, len(entries))
 
@@ -102,6 +102,7 @@ def _entries(rows: Int64s, order: Int32s, source_stop: int, target_stop: int) ->
 @bare_kernel
 def _write(
     rows: Int64s,
+    flat: Int64s,
     entries: Int32s,
     done: int,
     packings: tuple[Packing, Packing],
@@ -114,6 +115,9 @@ def _write(
     separator, links_in_column = longest * longest, LINK_BITS // longest * longest
     sources, targets, links, wholes, inverses = strings
     while done < len(entries) and end < _TEXT_BYTES:
+        ahead = entries[min(done + _FETCH_AHEAD, len(entries) - 1), 0] * width
+        prefetch(flat, ahead)
+        prefetch(flat, ahead + width - 1)
         row, count, source_count = entries[done, 0], entries[done, 1], entries[done, 2]
         weights, target_count = rows[row, width - 2], rows[row, width - 1]
         end = _write_phrase(rows, row, 0, packings[0], sources, text, end)
