@@ -44,7 +44,11 @@ if TYPE_CHECKING:
     from diglot.memory.model import TranslationModel as TranslationModel
     from diglot.memory.results import Match as Match
     from diglot.memory.results import Suggestion as Suggestion
+    from diglot.memory.terms.extraction import extract_terms as extract_terms
+    from diglot.memory.terms.ranking import Term as Term
+    from diglot.memory.terms.writing import write_terms as write_terms
     from diglot.quality.model import QualityModel as QualityModel
+    from diglot.tags.projection.projecting import project_spans as project_spans
     from diglot.tags.transfer import transfer_tags as transfer_tags
     from diglot.text.tokenizer import Token as Token
     from diglot.text.tokenizer import tokenize as tokenize
@@ -75,7 +79,11 @@ _HOMES = {
     "symmetrize": "align.links.symmetrization",
     "write_phrase_table": "align.phrases.table",
     "TranslationModel": "memory.model",
+    "Term": "memory.terms.ranking",
+    "extract_terms": "memory.terms.extraction",
+    "write_terms": "memory.terms.writing",
     "transfer_tags": "tags.transfer",
+    "project_spans": "tags.projection.projecting",
     "audit": "audit.run",
     "audit_languages": "audit.run",
     "Audit": "audit.result",

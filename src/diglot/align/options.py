@@ -24,6 +24,8 @@ PICTURE_FORMATS = get_args(PictureFormat)
 
 PHRASE_LENGTH, LONGEST_PHRASE = 7, 20  # words: the default, and the limit
 ENCODER_SAMPLE = 5000  # pairs
+LEAST_CONFIDENCE = 0.5  # of a span that is projected
+LEAST_TERM_COUNT = 3
 LEAST_PROBABILITY = 0.001  # of the entries that a lexicon lists by default
 
 # A direction as an index. It is also the index of the side that is given: in the forward

@@ -21,9 +21,11 @@ from diglot.cli import (
     links,
     lm,
     phrases,
+    project,
     quality,
     serve,
     tags,
+    terms,
     train,
     vocab,
 )
@@ -55,6 +57,7 @@ for command in (
     audit.clean,
     align.align,
     lexicon.lexicon,
+    terms.terms,
     phrases.phrases,
     links.show,
     links.aer,
@@ -62,6 +65,7 @@ for command in (
     links.curve,
     convert.convert,
     tags.tags,
+    project.project,
     serve.serve,
     demo.demo,
 ):

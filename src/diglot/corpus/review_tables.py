@@ -36,10 +36,10 @@ def _write_csv(output: IO[bytes], header: Sequence[str], rows: Iterable[Sequence
     # Without the byte-order mark, Excel takes the file for the system's code page.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(output), quoting=csv.QUOTE_NONNUMERIC)
     for row in chain([header], rows):
-        writer.writerow([_inert(cell) if isinstance(cell, str) else cell for cell in row])
+        writer.writerow([inert(cell) if isinstance(cell, str) else cell for cell in row])
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
     shown = _FORMULA_INSIDE.sub("'", text.translate(_CONTROL_PICTURES))
     return f"'{shown}" if _FORMULA_START.match(text) else shown
 

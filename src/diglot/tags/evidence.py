@@ -12,11 +12,13 @@ from diglot.align.grids import Grids, word_cells
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, ways_of
 from diglot.core.arrays import Float32s
+from diglot.core.progress import counted, log
 from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import intern_tokens
 from diglot.tags.items import ItemRow
 
+_FEW_PAIRS = 1000
 _DIAGONAL = 0.01  # the weight of the same relative position, which decides where nothing is linked
 _AGREEMENT = 0.5  # how far a link is lowered to the less sure of its two directions
 
@@ -72,15 +74,32 @@ def _posteriors(
     bitext = guidance.for_all(
         Bitext((source, target), "the corpus", tokenized=True, place=place, rules=model.rules)
     )
-    scorer = Scorer(model, bitext)
-    ways = ways_of(model.direction)[: 1 if model.method == "merge" else 2]
+    scorer, ways = Scorer(model, bitext), posterior_ways(model)
     for number, shard in enumerate(bitext.shards()):
         grids = scorer.posteriors(number, shard, ways)
         for pair in range(len(shard.source.offsets) - 1):
-            both = np.array([_by_source(grids[way], way, pair) for way in ways])
-            yield (1 - _AGREEMENT) * both.mean(axis=0) + _AGREEMENT * both.min(axis=0)
+            yield agreed(np.array([by_source(grids[way], way, pair) for way in ways]))
 
 
-def _by_source(grids: Grids, way: int, pair: int) -> Float32s:
+def agreed(posteriors: Float32s) -> Float32s:
+    """One grid from that of each direction."""
+    mean, least = posteriors.mean(axis=0), posteriors.min(axis=0)
+    return np.asarray((1 - _AGREEMENT) * mean + _AGREEMENT * least)
+
+
+def posterior_ways(model: AlignmentModel) -> tuple[int, ...]:
+    return ways_of(model.direction)[: 1 if model.method == "merge" else 2]
+
+
+def warn_of_few_pairs(pairs: int, guidance: Guidance, placed: str) -> None:
+    """For a job that learns from its own pairs."""
+    if pairs < _FEW_PAIRS and not guidance.encoder:
+        log.warning(
+            f"{counted(pairs, 'pair')} cannot teach much; "
+            f"a model of a larger memory would place {placed} better"
+        )
+
+
+def by_source(grids: Grids, way: int, pair: int) -> Float32s:
     grid = word_cells(grids, pair)
     return grid.T if way == FORWARD else grid

@@ -14,7 +14,7 @@ from diglot.core.runtime.workplace import Workplace
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import Pairs, listed
 from diglot.memory.model import TranslationModel
-from diglot.tags.evidence import Sides, item_links
+from diglot.tags.evidence import Sides, item_links, warn_of_few_pairs
 from diglot.tags.items import written
 from diglot.tags.matching import find_twins, without_halves
 from diglot.tags.singles import place_singles
@@ -23,7 +23,6 @@ from diglot.tags.spans import with_spans
 from diglot.tags.stretches import Unfinished, put_together, unfinished_stretches
 from diglot.text.codes import Codes
 
-_FEW_PAIRS = 1000
 _TWIN = 2.0  # the link between a mark and its twin, which is surer than any between words
 
 
@@ -65,11 +64,7 @@ def _learned(
 ) -> AlignmentModel | None:
     if not any(all(one.sides.aligned) for own in work.values() for one in own):
         return None
-    if len(pairs) < _FEW_PAIRS and not guidance.encoder:
-        log.warning(
-            f"{counted(len(pairs), 'pair')} cannot teach much; "
-            "a model of a larger memory would place tags better"
-        )
+    warn_of_few_pairs(len(pairs), guidance, "tags")
 
     def plain_pairs() -> Iterator[Pair]:
         # Words would be linked to marks that the other side lacks.

@@ -58,7 +58,9 @@ class LineWriter:
         texts, done = [], 0
         while done < len(entries):
             text = self._buffer()
-            done, size = _write(rows, rows.ravel(), entries, done, self._packings, self._strings, text)
+            done, size = _write(
+                rows, rows.ravel(), entries, done, self._packings, self._strings, text
+            )
             texts.append((text, size))
         return Lines(texts, len(entries))
 

@@ -1,16 +1,22 @@
 """TBX 2 and 3: a concept gives a pair for each of its terms in the two languages."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import product
 
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile, SeveralLanguagesError
-from diglot.corpus.format import Format
+from diglot.corpus.format import Export, Format
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.units import NO_SOURCE, NO_TARGET, Edit, Entry, skip_reason
 from diglot.corpus.xml.editing import UnitText, xml_editor
 from diglot.corpus.xml.stream import Element, declare_encoding, read_file, root_fit
-from diglot.corpus.xml.writing import escaped
+from diglot.corpus.xml.writing import (
+    DECLARATION,
+    attribute,
+    escaped,
+    fit_for_xml,
+    language_attributes,
+)
 from diglot.text.languages import best_matches
 
 _MOST_PAIRS = 10_000  # of one concept
@@ -96,8 +102,48 @@ def _change(text: UnitText, entry: Entry, edit: Edit, _file: CorpusFile) -> None
         text.set_content(entry.origin[1][position], escaped(new.target))
 
 
+def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
+    """TBX 2, which more tools read than 3. Each pair is a concept."""
+    tags = language_attributes(export)
+    yield (
+        f'{DECLARATION}<martif type="TBX" xml:lang={tags[0]}>\n'
+        "  <martifHeader>\n"
+        "    <fileDesc><sourceDesc><p>Written by diglot</p></sourceDesc></fileDesc>\n"
+        "  </martifHeader>\n  <text>\n    <body>\n"
+    )
+    for number, pair in enumerate(fit_for_xml(pairs, export, untranslated=False), 1):
+        export.note_state(pair)
+        export.changes["inline codes and contexts were left out"] += bool(
+            pair.source_codes or pair.target_codes or pair.context
+        )
+        status, flags, notes = _parted_notes(pair)
+        yield f'      <termEntry id="c{number}"{flags}>\n'
+        if notes:
+            yield f"        <note>{notes}</note>\n"
+        for tag, text, own in zip(tags, (pair.source, pair.target), ("", status), strict=True):
+            term = f"<tig><term>{escaped(text)}</term>{own}</tig>"
+            yield f"        <langSet xml:lang={tag}>{term}</langSet>\n"
+        yield "      </termEntry>\n"
+    yield "    </body>\n  </text>\n</martif>\n"
+
+
+def _parted_notes(pair: Pair) -> tuple[str, str, str]:
+    """As markup. A note such as "status: forbidden" must stay where `_terms` finds it."""
+    about_term, flags, others = "", "", []
+    for note in pair.notes:
+        kind, _, value = (part.strip() for part in note.partition(":"))
+        if kind == "flags" and not flags:
+            flags = f" weblate-flags={attribute(value)}"
+        elif value and kind == kind.lower():
+            kind = "administrativeStatus" if kind == "status" else kind
+            about_term += f"<termNote type={attribute(kind)}>{escaped(value)}</termNote>"
+        else:
+            others.append(escaped(note))
+    return about_term, flags, "\n".join(others)
+
+
 def _fit(start: str) -> float:
     return max(fit(start) for fit in _FITS.values())
 
 
-FORMATS = [Format("tbx", (".tbx",), _read, xml_editor(_change), fit=_fit, has_variants=True)]
+FORMATS = [Format("tbx", (".tbx",), _read, xml_editor(_change), _create, _fit, has_variants=True)]

@@ -1,0 +1,1 @@
+"""A glossary, drawn from a translation memory."""

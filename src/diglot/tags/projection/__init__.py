@@ -1,0 +1,1 @@
+"""Labelled spans, carried from sources onto their translations."""
