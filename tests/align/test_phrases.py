@@ -163,6 +163,11 @@ def test_no_links_give_an_empty_table(tmp_path):
     assert (tmp_path / "table").read_text() == ""
 
 
+def test_blank_lines_may_end_the_links(file, tmp_path):
+    links = file("links", "0-0\n\n \n")
+    assert diglot.write_phrase_table([("a", "b")], tmp_path / "table", links=links) == 1
+
+
 @pytest.mark.parametrize(
     ("links", "options", "cause"),
     [

@@ -113,6 +113,7 @@ def test_the_output_has_the_form_of_the_labels(project):
     "record",
     [
         [[7, 13, "P"]],
+        [[7.0, 13.0, "P"]],
         {"text": PAIR[0], "label": [[7, 13, "P"]]},
         {"spans": [{"start": 7, "end": 13, "label": "P"}]},
         {"tokens": PAIR[0].split(), "ner_tags": ["O", "B-P", "O"]},
@@ -134,6 +135,7 @@ def test_json_lines(record, project):
         ("O O O\nO PER O\n", "line 2: 'PER' is not a tag"),
         ('[]\n[[7, 99, "P"]]\n', "line 2: the span 7-99 holds no text"),
         ("[]\n[[7, 13]]\n", "line 2: a span is a start, an end and a label"),
+        ('[]\n[[7.5, NaN, "P"]]\n', "line 2: a span is a start, an end and a label"),
         ("[]\n[[7,\n", "line 2: not a line of JSON"),
         ('{"names": []}\n[]\n', "line 1: no list of labels"),
         ('{"text": "other", "spans": []}\n[]\n', "line 1: these labels are for 'other'"),
@@ -146,6 +148,13 @@ def test_bad_labels_are_refused(labels, cause, project):
     status, out, err = project(labels)
     assert (status, out, err.count("\n")) == (2, "", 1)
     assert cause in err
+
+
+def test_accents_in_another_form_suit_tags_but_not_offsets(project):
+    pairs = [(f"é {A}", f"é {X}")]
+    assert project(f"e\u0301 O\n{A} B-P\n", pairs=pairs).out == f"é\tO\n{X}\tB-P\n\n"
+    record = json.dumps({"text": f"e\u0301 {A}", "spans": [[3, 9, "P"]]})
+    assert "accents are not composed" in project(record, pairs=pairs).err
 
 
 def test_bad_arguments_are_refused(aligner):

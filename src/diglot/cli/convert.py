@@ -18,7 +18,7 @@ def convert(
             "--output",
             "-o",
             metavar="FILE",
-            help="A .tmx, .xlf, .tsv, .jsonl or .txt file. Give it twice for two parallel files.",
+            help="A .tmx, .xlf, .tbx, .tsv, .jsonl or .txt file. Twice, for two parallel files.",
         ),
         WRITES,
     ],
@@ -27,7 +27,7 @@ def convert(
         str | None,
         typer.Option(
             metavar="NAME",
-            help="tmx, xliff, tsv, jsonl or text.",
+            help="tmx, xliff, tbx, tsv, jsonl or text.",
             show_default="by the suffix; jsonl for -o -",
         ),
     ] = None,

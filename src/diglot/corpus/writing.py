@@ -28,9 +28,9 @@ def write_corpus(
 ) -> int:
     """Write pairs to a file, or to two line-parallel files, and return how many were written.
 
-    `format` is "tmx", "xliff", "tsv", "jsonl" or "text" (||| lines); the suffix of `path` tells it
-    by default. The languages default to the corpus's own. The file reads back equal, or a warning
-    tells what had to change.
+    `format` is "tmx", "xliff", "tbx", "tsv", "jsonl" or "text" (||| lines); the suffix of `path`
+    tells it by default. The languages default to the corpus's own. The file reads back equal, or a
+    warning tells what had to change.
     """
     if bool(path) == bool(source) or bool(source) != bool(target) or (source and format):
         raise InputError("give either one output file, or two parallel files and no format")

@@ -96,7 +96,10 @@ def _fitted(blocks: Iterator[Links], bitext: Bitext, name: str) -> Iterator[Link
             break
         yield _checked(held.window(0, size), bitext, number, name)
         held = held.window(size, held.pairs)
-    if (lines := lines + sum(block.pairs for block in blocks)) != len(bitext):
+    has_surplus = bool(len(held.keys))  # blank lines at a file's end are none
+    for block in blocks:
+        lines, has_surplus = lines + block.pairs, has_surplus or bool(len(block.keys))
+    if has_surplus or lines < len(bitext):
         raise InputError(
             f"{name} has {counted(lines, 'line')}, and {bitext.name} has "
             f"{counted(len(bitext), 'pair')}; each pair needs a line of links"

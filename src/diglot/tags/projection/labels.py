@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from numbers import Integral
+from math import trunc
+from numbers import Integral, Real
 from typing import NamedTuple
 
 from diglot.text.tokenizer import Token
@@ -22,12 +23,12 @@ class LabelledSpan(NamedTuple):
 
 def checked_span(given: object, text: str) -> LabelledSpan:
     match given:
-        case [Integral() as start, Integral() as end, str(label)] | {
-            "start": Integral() as start,
-            "end": Integral() as end,
+        case [Real() as start, Real() as end, str(label)] | {
+            "start": Real() as start,
+            "end": Real() as end,
             "label": str(label),
-        }:
-            span = LabelledSpan(int(start), int(end), label)
+        } if start % 1 == end % 1 == 0:
+            span = LabelledSpan(trunc(start), trunc(end), label)
         case Integral():
             raise ValueError(f"tags must be names such as O and B-PER, not numbers such as {given}")
         case _:

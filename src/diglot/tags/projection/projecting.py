@@ -29,6 +29,7 @@ from diglot.tags.projection.labels import (
     tokens_in,
 )
 from diglot.tags.projection.placing import Placed, SideView, pair_views, place
+from diglot.text.folding import composed
 from diglot.text.tokenizer import Token, locate
 from diglot.text.word_rules import CURRENT
 
@@ -122,8 +123,9 @@ def _source_spans(
     while len(given) > len(pairs) and not given[-1].items:  # blank lines at a file's end
         given.pop()
     if len(given) != len(pairs):
+        last = f"{given[-1].place}: " if given and given[-1].place else ""
         raise InputError(
-            f"there are labels for {counted(len(given), 'pair')}, and the corpus has "
+            f"{last}there are labels for {counted(len(given), 'pair')}, and the corpus has "
             f"{len(pairs):,}; each pair needs its own, even if they are none"
         )
     for pair, (items, where, _) in zip(pairs, given, strict=True):
@@ -140,20 +142,25 @@ def _spans(pair: Pair, labels: Labels, are_tags: bool) -> list[LabelledSpan]:
     if not (pair.source or pair.target):  # as for a line that was skipped
         return []
     try:
-        tokens = _spaced_tokens(pair.source)
-        if text is not None and not (
-            text.split() == pair.source.split()
-            if are_tags
-            else text.rstrip() == pair.source.rstrip()
-        ):
-            raise ValueError(
-                f"these labels are for {text[:40]!r}, and the source is {pair.source[:40]!r}"
-            )
+        if text is not None:
+            _check_same(text, pair.source, are_tags=are_tags)
         if are_tags:
-            return spans_of_tags(items, tokens)
+            return spans_of_tags(items, _spaced_tokens(pair.source))
         return [checked_span(one, pair.source) for one in items]
     except ValueError as error:
         raise InputError(f"{where or pair.place}: {error}") from error
+
+
+def _check_same(text: str, source: str, *, are_tags: bool) -> None:
+    """Offsets count characters, and tags only tokens."""
+    own, other = (" ".join(composed(t).split()) if are_tags else t.rstrip() for t in (text, source))
+    if own == other:
+        return
+    if composed(own) == composed(other):
+        raise ValueError("its accents are not composed as the source's are, so its offsets differ")
+    start = max(len(os.path.commonprefix([own, other])) - 20, 0)  # noqa: RUF071 (not paths)
+    own, other = ("…" * bool(start) + t[start : start + 40] for t in (own, other))
+    raise ValueError(f"these labels are for {own!r}, and the source is {other!r}")
 
 
 def _projection(
