@@ -8,8 +8,8 @@ from diglot.align.alignment import alignments_of, json_line
 from diglot.align.bitext import Bitext, BitextReader, pairs_summary
 from diglot.align.links.arrays import pharaoh
 from diglot.align.links.decoding import Decoded
+from diglot.align.links.pieces import PieceMap, over_pieces
 from diglot.align.model import AlignmentModel, Decoding
-from diglot.align.subwords import PieceMap, over_pieces
 from diglot.core.files import PathLike, open_output
 from diglot.core.progress import counted, log
 from diglot.corpus.pairs import Batch, batches_of

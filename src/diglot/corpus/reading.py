@@ -60,7 +60,7 @@ class Corpus:
 
     def __getstate__(self) -> dict[str, Any]:
         """Standard input goes along, since another process has its own."""
-        if "-" in map(os.fspath, self._inputs):
+        if "-" in map(str, self._inputs):
             self._keep_pipes()
         piped = {}
         for path, copy in self._copies.items():

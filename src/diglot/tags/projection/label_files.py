@@ -58,7 +58,7 @@ def _of_json(place: str, line: str) -> Labels:
         return Labels(record, place)
     if not (lists := [record[key] for key in _KEYS if isinstance(record.get(key), list)]):
         raise InputError(f"{place}: no list of labels under any of {', '.join(_KEYS)}")
-    items = next(filter(None, lists), [])
+    items: list[Any] = next(filter(None, lists), [])
     match record:
         case {"text": str(text)}:
             return Labels(items, place, text)

@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from math import trunc
+from math import floor
 from numbers import Integral, Real
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ def checked_span(given: object, text: str) -> LabelledSpan:
             "end": Real() as end,
             "label": str(label),
         } if start % 1 == end % 1 == 0:
-            span = LabelledSpan(trunc(start), trunc(end), label)
+            span = LabelledSpan(floor(start), floor(end), label)
         case Integral():
             raise ValueError(f"tags must be names such as O and B-PER, not numbers such as {given}")
         case _:
