@@ -3,8 +3,7 @@
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from math import floor
-from numbers import Integral, Real
+from numbers import Integral
 from typing import NamedTuple
 
 from diglot.text.tokenizer import Token
@@ -23,12 +22,12 @@ class LabelledSpan(NamedTuple):
 
 def checked_span(given: object, text: str) -> LabelledSpan:
     match given:
-        case [Real() as start, Real() as end, str(label)] | {
-            "start": Real() as start,
-            "end": Real() as end,
+        case [Integral() | float() as start, Integral() | float() as end, str(label)] | {
+            "start": Integral() | float() as start,
+            "end": Integral() | float() as end,
             "label": str(label),
         } if start % 1 == end % 1 == 0:
-            span = LabelledSpan(floor(start), floor(end), label)
+            span = LabelledSpan(int(start), int(end), label)
         case Integral():
             raise ValueError(f"tags must be names such as O and B-PER, not numbers such as {given}")
         case _:
