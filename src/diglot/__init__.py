@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from diglot.align.links.evaluation import alignment_error as alignment_error
     from diglot.align.links.files import read_links as read_links
     from diglot.align.links.symmetrization import symmetrize as symmetrize
+    from diglot.align.phrases.table import write_phrase_table as write_phrase_table
     from diglot.align.pictures.drawing import draw_alignment as draw_alignment
     from diglot.analysis.code_entropy import code_entropy as code_entropy
     from diglot.audit.findings import Finding as Finding
@@ -43,7 +44,11 @@ if TYPE_CHECKING:
     from diglot.memory.model import TranslationModel as TranslationModel
     from diglot.memory.results import Match as Match
     from diglot.memory.results import Suggestion as Suggestion
+    from diglot.memory.terms.extraction import extract_terms as extract_terms
+    from diglot.memory.terms.ranking import Term as Term
+    from diglot.memory.terms.writing import write_terms as write_terms
     from diglot.quality.model import QualityModel as QualityModel
+    from diglot.tags.projection.projecting import project_spans as project_spans
     from diglot.tags.transfer import transfer_tags as transfer_tags
     from diglot.text.tokenizer import Token as Token
     from diglot.text.tokenizer import tokenize as tokenize
@@ -72,8 +77,13 @@ _HOMES = {
     "learning_curve": "align.curve",
     "read_links": "align.links.files",
     "symmetrize": "align.links.symmetrization",
+    "write_phrase_table": "align.phrases.table",
     "TranslationModel": "memory.model",
+    "Term": "memory.terms.ranking",
+    "extract_terms": "memory.terms.extraction",
+    "write_terms": "memory.terms.writing",
     "transfer_tags": "tags.transfer",
+    "project_spans": "tags.projection.projecting",
     "audit": "audit.run",
     "audit_languages": "audit.run",
     "Audit": "audit.result",

@@ -4,18 +4,17 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from diglot.align.aligner import Aligner
+from diglot.align.aligner import Aligner, model_of
 from diglot.align.bitext import read_bitext
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.model import AlignmentModel, Training
 from diglot.core.arrays import Float32s
-from diglot.core.errors import InputError
 from diglot.core.progress import counted, log, progress, quietly
 from diglot.core.runtime.workplace import Workplace
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import Pairs, listed
 from diglot.memory.model import TranslationModel
-from diglot.tags.evidence import Sides, item_links
+from diglot.tags.evidence import Sides, item_links, warn_of_few_pairs
 from diglot.tags.items import written
 from diglot.tags.matching import find_twins, without_halves
 from diglot.tags.singles import place_singles
@@ -24,7 +23,6 @@ from diglot.tags.spans import with_spans
 from diglot.tags.stretches import Unfinished, put_together, unfinished_stretches
 from diglot.text.codes import Codes
 
-_FEW_PAIRS = 1000
 _TWIN = 2.0  # the link between a mark and its twin, which is surer than any between words
 
 
@@ -44,14 +42,12 @@ def transfer_tags(
     >>> transfer_tags([("a <b>house</b>", "une maison")], Aligner.train(pairs))[0].target
     'une <b>maison</b>'
     """
-    if not isinstance(model, TranslationModel | Aligner | None):
-        raise InputError(f"expected a TranslationModel or an Aligner, and got {str(model)[:80]}")
+    saved = None if model is None else model_of(model)
     place = Workplace(threads)
-    aligner = model.aligner if isinstance(model, TranslationModel) else model
-    guidance = Guidance(encoder, method=aligner.method if aligner else "joint")
+    guidance = Guidance(encoder, method=saved.method if saved else "joint")
     done = listed(pairs)
     work = {index: own for index, pair in enumerate(done) if (own := unfinished_stretches(pair))}
-    alignment = aligner._model if aligner else _learned(done, work, guidance, place)
+    alignment = saved or _learned(done, work, guidance, place)
     every = [stretch.sides for own in work.values() for stretch in own]
     evidence = item_links(every, alignment, guidance, place)
     with progress("Placing tags", len(work)) as advance:
@@ -68,11 +64,7 @@ def _learned(
 ) -> AlignmentModel | None:
     if not any(all(one.sides.aligned) for own in work.values() for one in own):
         return None
-    if len(pairs) < _FEW_PAIRS and not guidance.encoder:
-        log.warning(
-            f"{counted(len(pairs), 'pair')} cannot teach much; "
-            "a model of a larger memory would place tags better"
-        )
+    warn_of_few_pairs(len(pairs), guidance, "tags")
 
     def plain_pairs() -> Iterator[Pair]:
         # Words would be linked to marks that the other side lacks.
