@@ -195,3 +195,21 @@ def test_marks(source, translation, mark):
 def test_bad_arguments_are_refused(reference_model, arguments, options, message):
     with pytest.raises(InputError, match=message):
         reference_model.score(*arguments, **options)
+
+
+def test_a_side_in_another_language_is_marked(hts_model):
+    source = "The committee will meet again next week to discuss what should happen with the money."
+    german = "Der Ausschuss trifft sich nächste Woche wieder und bespricht, was mit dem Geld wird."
+    dutch = (
+        "De commissie komt volgende week weer bijeen om te bespreken wat er met het geld gebeurt."
+    )
+
+    def marked(sources, translations, **tags):
+        return [
+            "language" in s.flags for s in hts_model.score(sources, translations, **tags).segments
+        ]
+
+    assert marked([source] * 4, [german, dutch, german, german]) == [False, True, False, False]
+    assert marked([source] * 3 + [german], [german] * 3 + [source]) == [False, False, False, True]
+    assert marked([source] * 2, [dutch] * 2, target_lang="de") == [True, True]
+    assert marked([source] * 4, [german, dutch] * 2) == [False] * 4

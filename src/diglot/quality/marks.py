@@ -1,16 +1,24 @@
-"""Translations that embeddings cannot judge: an empty one, and a copy of the source."""
+"""Translations that embeddings cannot judge: empty, copied, or in another language."""
 
 import re
 import unicodedata
+from collections.abc import Sequence
 from itertools import groupby
 
+import numpy as np
+
+from diglot.core.columns import matches
+from diglot.core.tokens import intern_tokens
 from diglot.text.folding import fold
+from diglot.text.identification import PLAIN_WORD, identifier
 from diglot.text.messages.parser import parse_message
 from diglot.text.tokenizer import split_words
 
 _LONGEST_NAME = 4  # in words; a longer run of capitals is a heading
 _MIN_WORDS_WITHOUT_NAMES = 3  # "Window in Berlin" and "Fenster in Berlin" share their only one
 _COMPARED_CHARACTERS = 20_000
+_PLAIN_LEAD = 40  # nats
+_MOST_STRAYS = 0.3  # of the texts
 
 _PARTICLES = frozenset(
     """al bin da das de degli del della den der di do dos du el ibn la le of ten ter van von y
@@ -41,6 +49,27 @@ def find_mark(source: str, translation: str) -> str | None:
     if len(ordinary) >= _MIN_WORDS_WITHOUT_NAMES and ordinary == _ordinary_words(ours):
         return "untranslated"
     return None
+
+
+def in_other_language(texts: Sequence[str], others: Sequence[str], tag: str | None) -> list[bool]:
+    """Which texts have a stretch that is plainly not in their language.
+
+    That is the `tag`'s, or else the one that most of them are in; texts of many languages need a
+    tag. Names do not count, nor words that a text's counterpart among `others` has too.
+    """
+    model, words = identifier(), []
+    for text, other in zip(texts, others, strict=True):
+        theirs = set(_words(_tokens(other[:_COMPARED_CHARACTERS])))
+        own = _ordinary_words(_tokens(text[:_COMPARED_CHARACTERS]))
+        words.append([word for word in own if word not in theirs])
+    vocabulary, sentences = intern_tokens(words)
+    scores, is_plain = model.scores(vocabulary.column), matches(vocabulary.column, PLAIN_WORD)
+    uses = np.bincount(sentences.ids, minlength=len(vocabulary)) * is_plain
+    expected = model.columns_of(tag) or [int(model.totals(scores, uses).argmax())]
+    found = model.rivals(scores, sentences, is_plain[sentences.ids], expected)
+    is_foreign = found.run_leads > _PLAIN_LEAD
+    is_mixture = not tag and is_foreign.sum() > max(_MOST_STRAYS * len(texts), 1)
+    return list((is_foreign & (not is_mixture)).tolist())
 
 
 def _has_letters(text: str) -> bool:

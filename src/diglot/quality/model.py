@@ -319,6 +319,7 @@ class QualityModel:
         if calibration is None and threshold is not None:
             raise InputError("a threshold needs a σ: calibrate the model, or use mc_dropout")
         judged = scoring.judge(self._network, self._record, groups, passes)
+        judged = scoring.with_language_marks(judged, groups, languages)
         shape = self._record.calibration(passes.number > 0).shape(pair)
         sampled = passes.number > 0 or len(self._network.members) > 1
         signature = self._signature(passes, pair, level)

@@ -11,8 +11,8 @@ from diglot.core.plots import panels
 class SegmentScore:
     """One translation's score. A field is None where the model or the call gives no such thing.
 
-    `flags` may hold "truncated", "empty" and "untranslated". The last five fields are taken over
-    dropout passes or an ensemble's members, before any calibration.
+    `flags` may hold "truncated", "empty", "untranslated" and "language". The last five fields are
+    taken over dropout passes or an ensemble's members, before any calibration.
     """
 
     score: float

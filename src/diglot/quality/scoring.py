@@ -10,7 +10,7 @@ from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError
 from diglot.core.progress import counted, log
 from diglot.quality.calibration import ErrorShape
-from diglot.quality.marks import find_mark
+from diglot.quality.marks import find_mark, in_other_language
 from diglot.quality.measures import system_radius
 from diglot.quality.network.embedding import Passes
 from diglot.quality.network.estimator import Moments, Network
@@ -24,6 +24,7 @@ _EXPLANATIONS = {
     "truncated": "cut to the encoder's length, so that the rest is not scored",
     "empty": "empty",
     "untranslated": "left untranslated",
+    "language": "in another language than expected, wholly or in part",
 }
 
 
@@ -115,6 +116,22 @@ def _mark(group: Sequence[Segment]) -> str | None:
     if translation and any(segment.reference == translation for segment in group):
         return None  # the translator kept it as it is, too
     return find_mark(source, translation)
+
+
+def with_language_marks(
+    judged: Judged, groups: Sequence[Sequence[Segment]], tags: Sequence[str | None]
+) -> Judged:
+    """The scores stay, since without a tag the mark depends on the other segments."""
+    sources, translations, _ = zip(*(group[0] for group in groups), strict=True)
+    marks = zip(
+        in_other_language(sources, translations, tags[0]),
+        in_other_language(translations, sources, tags[1]),
+        strict=True,
+    )
+    flags = [
+        own + ("language",) * any(sides) for own, sides in zip(judged.flags, marks, strict=True)
+    ]
+    return judged._replace(flags=flags)
 
 
 def report_flags(name: str, flags: Sequence[tuple[str, ...]]) -> None:
