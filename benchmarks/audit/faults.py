@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Callable, Mapping
+from functools import cache
 from typing import NamedTuple
 
 import diglot
@@ -25,6 +26,11 @@ def first_half(target: str, rng: random.Random) -> str:
     return target[: words[len(words) // 2 - 1].end]
 
 
+@cache
+def word_count(text: str) -> int:
+    return len(words_of(text))
+
+
 def plant(
     pairs: list[tuple[str, str]],
     seed: int,
@@ -36,7 +42,7 @@ def plant(
     a random row or of the next. A row that lends its target goes, or it would give the fault away.
     """
     rng = random.Random(seed)
-    sizes = [min(len(words_of(source)), len(words_of(target))) for source, target in pairs]
+    sizes = [min(map(word_count, pair)) for pair in pairs]
     eligible = [row for row, size in enumerate(sizes) if size >= least_words]
     names = ["random", "next row", *edits]
     chosen = rng.sample(eligible, round(share * len(eligible)))

@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from diglot.audit.review import Review as Review
     from diglot.audit.run import audit as audit
     from diglot.audit.run import audit_languages as audit_languages
+    from diglot.audit.stream import audit_stream as audit_stream
     from diglot.core.errors import ClusterError as ClusterError
     from diglot.core.errors import DiglotError as DiglotError
     from diglot.core.errors import InputError as InputError
@@ -86,6 +87,7 @@ _HOMES = {
     "project_spans": "tags.projection.projecting",
     "audit": "audit.run",
     "audit_languages": "audit.run",
+    "audit_stream": "audit.stream",
     "Audit": "audit.result",
     "Unit": "corpus.units",
     "Verdict": "corpus.splitting",

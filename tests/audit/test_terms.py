@@ -2,7 +2,8 @@ import pytest
 
 import diglot
 from diglot import InputError, Pair, read_corpus
-from diglot.audit.terms import check, glossary
+from diglot.audit import by_rules
+from diglot.audit.terms import check
 
 TBX = """<tbx xml:lang="en" xmlns="urn:iso:std:iso:30042:ed-2"><text><body><conceptEntry id="1">
 <langSec xml:lang="fr"><termSec><term>dossier</term></termSec></langSec>
@@ -84,8 +85,9 @@ def test_a_second_process_finds_the_same(monkeypatch):
     pairs = [("All entries", "Alle Posten"), ("An entry", "Ein Eintrag")] * 3
     options = {"glossary": [("entry", "Eintrag")], "rules_only": True}
     alone = diglot.audit(pairs, threads=1, **options)
-    monkeypatch.setattr(glossary, "_WORTH_A_PROCESS", 1)
-    monkeypatch.setattr(check, "_Check", None)  # so it cannot be done here
+    monkeypatch.setattr(by_rules, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(by_rules, "_WORTH_SENDING", 1)
+    monkeypatch.setattr(check, "SourceTerms", None)  # so it cannot be done here
     assert diglot.audit(pairs, threads=2, **options).findings == alone.findings
     assert len(alone.flagged) == 3
 

@@ -6,7 +6,7 @@ from lm.oracle import random_histories
 
 from diglot import InputError, LanguageModel
 from diglot.core.tokens import intern_tokens
-from diglot.lm.building.training import Recipe, held_out_log10s
+from diglot.lm.building.training import HeldOutModels, Recipe
 
 
 def test_bulk_scores_equal_single_probabilities(model):
@@ -60,6 +60,10 @@ def test_a_long_line_is_scored_in_runs(monkeypatch, sentences, smoothing):
     expected = list(model.score_sentences(text))
     monkeypatch.setattr("diglot.lm.scoring._RUN_TOKENS", 3)
     assert list(model.score_sentences(text)) == expected
+
+
+def held_out_log10s(text, recipe, folds=5):
+    return HeldOutModels(text, recipe, folds, None).log10s(text)
 
 
 def test_held_out_scores_never_see_their_own_sentence(sentences):

@@ -12,6 +12,7 @@ from diglot.align.em.translation import Factors
 from diglot.align.grids import Grids, blank_grids, row_width
 from diglot.align.model import AlignmentModel, Scorer
 from diglot.align.options import FORWARD, REVERSE
+from diglot.align.words import Forms
 from diglot.core.arrays import Float32s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.runtime.shards import map_shards
@@ -28,6 +29,7 @@ class Evidence(NamedTuple):
     partners: Int32s  # the position, on the other side, of its likeliest link
     confidences: Float32s  # of that link
     ratios: Float32s  # the largest t(token | word) / u(token) over the other side's words
+    mutuals: Float32s  # the largest geometric mean of t(token | word) and t(word | token)
 
 
 def held_out_evidence(
@@ -36,6 +38,10 @@ def held_out_evidence(
     """`copies` tells how often each pair was in the training text of the model, a `joint` one."""
     scorer = Scorer(model, bitext)
     (lookup,) = scorer.lookups
+    unigrams = tuple(
+        (np.maximum(Forms(words, side.vocabulary).frequencies, 1) / words.tokens).astype(np.float32)
+        for words, side in zip(model.words, bitext.sides, strict=True)
+    )
 
     def weigh(number: int) -> tuple[Evidence, Evidence]:
         shard, weights = bitext.shard(number), copies[slice(*bitext.cuts[number : number + 2])]
@@ -47,6 +53,7 @@ def held_out_evidence(
             _own_counts(shard, posteriors, lookup.factors, weights, own)
             del posteriors
         grids = lookup.grids(shard, own, _MARGIN)
+        _best_mutuals(grids, shard, unigrams, source.mutuals, target.mutuals)
         for way, evidence in ((FORWARD, target), (REVERSE, source)):
             _best_ratios(grids[way], shard[1 - way], evidence.ratios)
             scorer.positions[way].to_posteriors(grids[way], None)
@@ -63,7 +70,7 @@ def held_out_evidence(
 
 
 def _blank_evidence(size: int) -> Evidence:
-    return Evidence(np.zeros(size, np.int32), *np.zeros((2, size), np.float32))
+    return Evidence(np.zeros(size, np.int32), *np.zeros((3, size), np.float32))
 
 
 @kernel
@@ -113,6 +120,29 @@ def _best_ratios(grids: Grids, emitted: Sentences, ratios: Float32s) -> None:
             for cell in range(row + 1, row + 1 + grids.given[pair]):
                 best = max(best, grids.cells[cell])
             ratios[emitted.offsets[pair] + word] = best
+
+
+@bare_kernel
+def _best_mutuals(
+    grids: tuple[Grids, Grids],
+    shard: Shard,
+    unigrams: tuple[Float32s, ...],
+    of_source: Float32s,
+    of_target: Float32s,
+) -> None:
+    forward, reverse = grids
+    for pair in range(len(forward.given)):
+        words, other_words = forward.given[pair], reverse.given[pair]
+        width, forward_width = row_width(other_words), row_width(words)
+        for i in range(words):
+            ours = shard.source.offsets[pair] + i
+            for j in range(other_words):
+                theirs = shard.target.offsets[pair] + j
+                both = forward.cells[forward.starts[pair] + j * forward_width + i + 1]
+                both *= reverse.cells[reverse.starts[pair] + i * width + j + 1]
+                both *= unigrams[0][shard.source.ids[ours]] * unigrams[1][shard.target.ids[theirs]]
+                of_source[ours] = max(of_source[ours], np.sqrt(both))
+                of_target[theirs] = max(of_target[theirs], np.sqrt(both))
 
 
 @bare_kernel

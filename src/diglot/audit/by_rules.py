@@ -3,18 +3,27 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from itertools import chain
+from contextlib import ExitStack, suppress
+from dataclasses import fields
+from functools import partial
+from itertools import chain, starmap
+from operator import attrgetter
+from typing import Any
 
-from diglot.audit.findings import Finding
+from diglot.audit.findings import Finding, judged
 from diglot.audit.options import Options
-from diglot.audit.reasons import Doubts, Reason, combined_risk, quoted
+from diglot.audit.reasons import Doubts, Reason, quoted
 from diglot.audit.rules import rule_doubts
+from diglot.audit.rules.customs import Customs
 from diglot.audit.terms.glossary import Glossary
+from diglot.core.runtime.aside import Aside, here
 from diglot.core.runtime.threads import thread_count
 from diglot.corpus.pairs import Languages, Pair
 
 PART_PAIRS = 20_000
+
+_WORTH_A_PROCESS, _WORTH_SENDING = 10_000, 200  # pairs: so far, and at once
+_ROW = attrgetter(*(one.name for one in fields(Pair)))
 
 # What UTF-8 looks like when it is read as Windows-1252, and what is left of a failed decoding.
 _FOLLOWER = "[\x80-\xbf€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]"
@@ -23,36 +32,64 @@ _MAY_BE_MISDECODED = re.compile(f"[Â-í\ufffd](?:{_FOLLOWER}|(?<=\ufffd))")
 _AS_BYTES = {ord(bytes([n]).decode("cp1252", "ignore") or chr(n)): n for n in range(0x80, 0xA0)}
 
 
-@contextmanager
-def doubts_by_rules(
-    pairs: Sequence[Pair], glossary: Glossary | None, options: Options
-) -> Iterator[Doubts]:
-    """The glossary's may be found by another process, so ask for them as late as can be."""
-    doubts = chain(_text_doubts(pairs), rule_doubts(pairs))
-    if not glossary:
-        yield doubts
-        return
-    is_free = options.memory is None and thread_count(options.threads) > 1
-    with glossary.doubts(pairs, has_spare_core=is_free) as term_doubts:
-        yield chain(doubts, term_doubts)
+class Rules(ExitStack):
+    """The rules and the glossary. Other processes take a large job, if a core is spare.
+
+    customs: a model's. is_busy: the caller has other work, so the rules are sent away too.
+    """
+
+    def __init__(
+        self, options: Options, glossary: Glossary | None, customs: Customs | None, *, is_busy: bool
+    ) -> None:
+        super().__init__()
+        self._glossary, self._customs, self._is_busy = glossary, customs, is_busy
+        self._has_spare_core = options.memory is None and thread_count(options.threads) > 1
+        self._asides = [self.enter_context(Aside()) for _ in ("rules", "terms")]
+        self._seen = 0
+
+    def doubts(self, pairs: Sequence[Pair]) -> Doubts:
+        """Ask for them as late as can be."""
+        self._seen += len(pairs)
+        is_large = self._seen >= _WORTH_A_PROCESS and len(pairs) >= _WORTH_SENDING
+        for_rules, for_terms = self._asides if is_large and self._has_spare_core else (None, None)
+        if for_rules and self._is_busy:
+            found = for_rules.start(partial(_doubts_of_rows, list(map(_ROW, pairs)), self._customs))
+        else:
+            found = partial(_doubts, pairs, self._customs)
+        terms = (
+            self._glossary.doubts(pairs, for_terms.start if for_terms else here)
+            if self._glossary
+            else ()
+        )
+        return chain((doubt for result in [found] for doubt in result()), terms)
+
+
+def _doubts(pairs: Sequence[Pair], customs: Customs | None) -> list[tuple[int, Reason]]:
+    return [*_text_doubts(pairs), *rule_doubts(pairs, customs)]
+
+
+def _doubts_of_rows(
+    rows: list[tuple[Any, ...]], customs: Customs | None
+) -> list[tuple[int, Reason]]:
+    """Tuples are pickled several times as fast as pairs."""
+    return _doubts(list(starmap(Pair, rows)), customs)
 
 
 def findings_by_rules(pairs: Iterable[Pair], options: Options) -> Iterator[list[Finding]]:
     """Part by part."""
-    glossary, threshold = None, options.fixed_threshold
-    for part in _parts(pairs):
-        languages = Languages(part[0].source_lang, part[0].target_lang)
-        glossary = glossary or options.terms(languages, part)
-        found: dict[int, list[Reason]] = defaultdict(list)
-        with doubts_by_rules(part, glossary, options) as doubts:
-            for index, reason in doubts:
+    parts, threshold = _parts(pairs), options.fixed_threshold
+    if not (first := next(parts, None)):
+        return
+    glossary = options.terms(Languages(first[0].source_lang, first[0].target_lang), first)
+    with Rules(options, glossary, None, is_busy=False) as rules:
+        for part in chain([first], parts):
+            found: dict[int, list[Reason]] = defaultdict(list)
+            for index, reason in rules.doubts(part):
                 found[index].append(reason)
-        findings = [Finding(pair, 0.0, False, ()) for pair in part]
-        for index, reasons in found.items():
-            reasons.sort(key=lambda reason: -reason.risk)
-            risk = combined_risk(reasons)
-            findings[index] = Finding(part[index], risk, risk > threshold, tuple(reasons))
-        yield findings
+            findings = [Finding(pair, 0.0, False, ()) for pair in part]
+            for index, reasons in found.items():
+                findings[index] = judged(findings[index], reasons, threshold)
+            yield findings
     if glossary:
         glossary.warn_if_unused()
 

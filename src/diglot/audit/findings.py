@@ -3,16 +3,16 @@
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, overload
 
-from diglot.audit.reasons import Reason
+from diglot.audit.reasons import Reason, combined_risk
 from diglot.core.files import PathLike
 from diglot.corpus.pairs import Pair
 
 if TYPE_CHECKING:  # none of these is loaded for the rules alone
-    from diglot.audit.sides import Side
+    from diglot.audit.learned.sides import Side
     from diglot.core.arrays import Array
     from diglot.core.runtime.stash import Stash, Stashed, StashedItems
     from diglot.core.runtime.workplace import Memory
@@ -31,6 +31,13 @@ class Finding:
     flagged: bool
     reasons: tuple[Reason, ...]
     quality: "SegmentScore | None" = None
+
+
+def judged(finding: Finding, reasons: Iterable[Reason], threshold: float) -> Finding:
+    """With these reasons in place of its own."""
+    ranked = tuple(sorted(reasons, key=lambda reason: -reason.risk))
+    risk = combined_risk(ranked)
+    return replace(finding, risk=risk, flagged=risk > threshold, reasons=ranked)
 
 
 class Ranked(NamedTuple):

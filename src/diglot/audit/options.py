@@ -1,11 +1,12 @@
 """What an audit is asked to do. `diglot.audit` tells what each option means."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, get_args
 
+from diglot.audit.duplicates import Dedupe
 from diglot.audit.silencing import Disabled
 from diglot.audit.terms.glossary import Glossary
-from diglot.core.errors import InputError
+from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.reading import Pairs
@@ -37,6 +38,7 @@ class Options(NamedTuple):
     scheduler: "Scheduler" = None
     rules_only: bool = False
     disable: Disabled = ()
+    dedupe: Dedupe | None = None
 
     @property
     def rate(self) -> float | None:
@@ -56,6 +58,7 @@ class Options(NamedTuple):
 
     def check(self) -> None:
         rate, threshold = self.false_alarms, self.threshold
+        check_choice("value of --dedupe", self.dedupe or "exact", get_args(Dedupe))
         for name in _NEED_A_MODEL if self.rules_only else ():
             if getattr(self, name) is not None:
                 raise InputError(f"--rules-only has no use for --{name.replace('_', '-')}")

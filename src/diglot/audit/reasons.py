@@ -12,7 +12,13 @@ KINDS = {
     "shifted": "Shifted target",
     "omitted": "Omitted content",
     "added": "Added content",
+    "negation": "Negation lost or added",
+    "opposite": "Opposite word",
+    "language": "Wrong language",
+    "changed": "Not the approved translation",
+    "duplicate": "Duplicate",
     "empty": "Empty side",
+    "wordless": "No words",
     "untranslated": "Untranslated text",
     "garbled": "Garbled text",
     "numbers": "Numbers differ",
@@ -24,7 +30,7 @@ KINDS = {
     "term": "Unusual term",
     "inconsistent": "Translated in several ways",
     "quality": "Low quality score",
-    "unchecked": "Too long to check",
+    "unchecked": "Not checked",
     "links": "Addresses differ",
     "options": "Options differ",
     "line-breaks": "Line breaks differ",
@@ -37,7 +43,10 @@ KINDS = {
 
 # Judged by what this memory usually does. Together they never flag a pair.
 _CUSTOMS = "spaces", "access-key", "punctuation"
-_LEARNED = "wrong", "shifted", "omitted", "added", "untranslated", "garbled", "term", "inconsistent"
+_LEARNED = (
+    *("wrong", "shifted", "omitted", "added", "negation", "opposite", "language"),
+    *("untranslated", "garbled", "term", "inconsistent"),
+)
 RELATIVE = *_CUSTOMS, *_LEARNED, "header"  # these may come and go when other pairs change
 
 _LONGEST_QUOTE = 60

@@ -13,6 +13,7 @@ from diglot.audit.reports.annotations import Style, annotations
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
 from diglot.core.outputs import check_outputs
+from diglot.core.progress import counted
 
 if TYPE_CHECKING:  # none of these is loaded for the rules alone
     from diglot.align.alignment import Alignment
@@ -31,12 +32,21 @@ class Audit:
     threshold: float
     false_alarms: float | None
     skipped: Mapping[str, int]
-    by_language: Mapping[str, "Audit"] = field(repr=False, compare=False, default_factory=dict)
-    errors: Mapping[str, InputError] = field(repr=False, compare=False, default_factory=dict)
-    _name: str = field(repr=False, default="the pairs")
-    _rules: "WordRules | None" = field(repr=False, default=None)  # None if nothing was learned
-    _inputs: Sequence[PathLike] = field(repr=False, default=())
-    _accepted: frozenset[int] | None = field(repr=False, default=None)  # by a baseline
+    by_language: Mapping[str, "Audit"] = field(compare=False, default_factory=dict)
+    errors: Mapping[str, InputError] = field(compare=False, default_factory=dict)
+    _name: str = "the pairs"
+    _rules: "WordRules | None" = None  # None if nothing was learned
+    _inputs: Sequence[PathLike] = ()
+    _accepted: frozenset[int] | None = None  # by a baseline
+
+    def __repr__(self) -> str:
+        flagged, pairs = sum(self.counts().values()), counted(len(self.findings), "pair")
+        return f"<Audit: {flagged:,} of {pairs} flagged, above a risk of {self.threshold:.3g}>"
+
+    def _repr_html_(self) -> str:
+        from diglot.audit.reports.page import notebook_table
+
+        return notebook_table(self)
 
     @property
     def flagged(self) -> list[Finding]:

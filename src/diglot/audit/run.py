@@ -6,7 +6,8 @@ from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from diglot.audit.by_rules import findings_by_rules
-from diglot.audit.findings import Findings, Storage
+from diglot.audit.duplicates import Dedupe, Duplicates
+from diglot.audit.findings import Finding, Findings, Storage
 from diglot.audit.options import Options
 from diglot.audit.result import Audit
 from diglot.audit.silencing import Disabled, Silencer
@@ -47,6 +48,7 @@ def audit(
     scheduler: "Scheduler" = None,
     rules_only: bool = False,
     disable: Disabled = (),
+    dedupe: Dedupe | None = None,
 ) -> Audit:
     """Give every pair a risk, with reasons. Without a `model`, learn from the pairs themselves.
 
@@ -59,10 +61,12 @@ def audit(
     memory, temp_dir, scheduler: see docs/large-corpora.md.
     rules_only: learn nothing, and apply only the rules and the glossary.
     disable: the kinds of reason to leave out, or a function that gives those of a `Pair`.
+    dedupe: flag each copy of a pair that has passed. A "near" one may differ in case, spaces,
+        punctuation and numbers.
     """
     options = Options(
         model, glossary, trusted, false_alarms, threshold, quality, prune, encoder,
-        encoder_sample, threads, memory, temp_dir, scheduler, rules_only, disable,
+        encoder_sample, threads, memory, temp_dir, scheduler, rules_only, disable, dedupe,
     )  # fmt: skip
     return _Job(options).as_one(pairs)
 
@@ -128,15 +132,20 @@ class _Job:
 
     def _audit(self, pairs: Pairs, options: Options) -> Audit:
         findings, threshold, rules = Findings(), options.fixed_threshold, None
+        duplicates = Duplicates(options.dedupe)
+
+        def settled(part: list[Finding]) -> list[Finding]:
+            return duplicates.marked(self._silencer.applied(part, threshold), threshold)
+
         if options.rules_only:
             for part in findings_by_rules(corpus_pairs(pairs), options):
-                findings._add(self._silencer.applied(part, threshold), self._storage)
+                findings._add(settled(part), self._storage)
         else:
-            from diglot.audit.learning import learned_findings, word_rules
+            from diglot.audit.learned.run import learned_findings, word_rules
 
             rules = word_rules(options)
-            for part, sides, threshold in learned_findings(pairs, options):
-                findings._add(self._silencer.applied(part, threshold), self._storage, sides)
+            for part, sides, threshold in learned_findings(pairs, options):  # noqa: B007
+                findings._add(settled(part), self._storage, sides)
                 del part, sides
         return Audit(
             findings=findings,

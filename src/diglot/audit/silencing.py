@@ -2,11 +2,10 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
-from dataclasses import replace
 from typing import TypeAlias
 
-from diglot.audit.findings import Finding
-from diglot.audit.reasons import KINDS, combined_risk
+from diglot.audit.findings import Finding, judged
+from diglot.audit.reasons import KINDS
 from diglot.core.errors import check_choice
 from diglot.core.progress import log
 from diglot.corpus.pairs import Pair
@@ -36,10 +35,7 @@ class Silencer:
     def _without(self, finding: Finding, threshold: float) -> Finding:
         off = {*self._disabled(finding.pair), *_noted(finding.pair)}
         reasons = tuple(reason for reason in finding.reasons if reason.kind not in off)
-        if len(reasons) == len(finding.reasons):
-            return finding
-        risk = combined_risk(reasons)
-        return replace(finding, risk=risk, flagged=risk > threshold, reasons=reasons)
+        return judged(finding, reasons, threshold) if reasons != finding.reasons else finding
 
 
 def _noted(pair: Pair) -> Iterable[str]:

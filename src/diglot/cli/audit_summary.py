@@ -1,5 +1,7 @@
 """What `audit` and `clean` tell on standard error."""
 
+from collections import Counter
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 from diglot.core.progress import counted, log
@@ -8,20 +10,26 @@ if TYPE_CHECKING:
     from diglot.audit.result import Audit
 
 
-def tell_summary(result: "Audit") -> None:
+def tell_counts(
+    counts: Mapping[str, int], pairs: int, threshold: float, false_alarms: float | None = None
+) -> None:
     from diglot.audit.reasons import KINDS
+
+    rule = f"a risk above {threshold:.3g}"
+    if false_alarms:
+        rule += f", set for {100 * false_alarms:.3g}% false alarms on pairs like the trusted"
+    log.info(f"Flagged {sum(counts.values()):,} of {counted(pairs, 'pair')}: {rule}.")
+    for kind, count in Counter(counts).most_common():
+        log.info(f"{count:>9,}  {KINDS[kind]}")
+
+
+def tell_summary(result: "Audit") -> None:
     from diglot.audit.reports.view import new_count
     from diglot.corpus.units import NO_TARGET, STALE
 
     for error in result.errors.values():
         log.error(str(error))
-    rule = f"a risk above {result.threshold:.3g}"
-    if result.false_alarms:
-        rule += f", set for {100 * result.false_alarms:.3g}% false alarms on pairs like the trusted"
-    counts, pairs = result.counts(), counted(len(result.findings), "pair")
-    log.info(f"Flagged {sum(counts.values()):,} of {pairs}: {rule}.")
-    for kind, count in counts.items():
-        log.info(f"{count:>9,}  {KINDS[kind]}")
+    tell_counts(result.counts(), len(result.findings), result.threshold, result.false_alarms)
     has_baseline = result._accepted is not None
     if len(result.by_language) > 1:
         headings = "Flagged", *["New"] * has_baseline, "Pairs", "Missing", "Stale"

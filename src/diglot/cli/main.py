@@ -13,6 +13,7 @@ import diglot
 from diglot.cli import (
     align,
     audit,
+    clean,
     complete,
     concordance,
     convert,
@@ -54,7 +55,7 @@ for command in (
     complete.complete,
     concordance.concordance,
     audit.audit,
-    audit.clean,
+    clean.clean,
     align.align,
     lexicon.lexicon,
     terms.terms,

@@ -65,6 +65,11 @@ def read_bytes(path: PathLike, *, at_once: bool = False) -> Iterator[bytes]:
     """at_once: give what a pipe has now, and do not wait for a whole block."""
     with open_input(path) as stream:
         read = cast(io.BufferedIOBase, stream).read1 if at_once else stream.read
+        if at_once:  # a wider pipe gives larger batches when the writer is ahead
+            with suppress(ImportError, AttributeError, OSError):  # only Linux has this
+                import fcntl
+
+                fcntl.fcntl(stream, fcntl.F_SETPIPE_SZ, BLOCK_BYTES // 2)
         while data := read(BLOCK_BYTES):
             yield data
 

@@ -7,6 +7,8 @@ from xxhash import xxh3_64_intdigest
 from diglot.core.arrays import Array, Int64s
 from diglot.core.columns import Column
 
+MIX = np.uint64(0x9E3779B97F4A7C15)  # odd, and far from any pattern: it spreads a hash's bits
+
 _AT_ONCE = 1 << 14
 
 

@@ -121,7 +121,7 @@ class CorpusFile:
         return self._decode(pieces, lenient)
 
     def blocks(self) -> Iterator[str]:
-        """Whole lines, each ended by "\\n". With `skips`, pass each one to `check_bytes`."""
+        """Whole lines, each ended by "\\n". With `skips` or `at_once`, `check_bytes` is due."""
         return files.blocks_of(self._decode(self.data(), lenient=False), self.name)
 
     def lines(self) -> Iterator[str]:
@@ -167,7 +167,7 @@ class CorpusFile:
         return _ISO_TIME % (time.year, time.month, time.day, time.hour, time.minute, time.second)
 
     def _decode(self, data: Iterator[bytes], lenient: bool) -> Iterator[str]:
-        errors = "surrogateescape" if lenient or self.skips else "strict"
+        errors = "surrogateescape" if lenient or self.skips or self.options.at_once else "strict"
         return files.decode(data, self.name, self.encoding, self._advice, errors)
 
     def _read(self) -> Iterator[bytes]:

@@ -18,7 +18,7 @@ Halve: TypeAlias = Callable[[str, int, CorpusFile], list[str]]  # for a line tha
 def read_joined(file: CorpusFile, separator: str, halve: Halve) -> Iterator[Batch]:
     """A blank line gives a pair of two empty sides, so that pairs and lines stay in step."""
     first = 1
-    for lines in line_columns(file):
+    for lines in _line_columns(file):
         numbers = range(first, first + len(lines))
         halves = pc.split_pattern(lines, separator)
         if np.all(np.diff(numbers_of(halves.offsets)) == 2):
@@ -32,7 +32,7 @@ def read_joined(file: CorpusFile, separator: str, halve: Halve) -> Iterator[Batc
         first = numbers.stop
 
 
-def line_columns(file: CorpusFile) -> Iterator[Column]:
+def _line_columns(file: CorpusFile) -> Iterator[Column]:
     """A line with a bad byte that is skipped is blank."""
     first = 1
     for block in file.blocks():
@@ -40,7 +40,7 @@ def line_columns(file: CorpusFile) -> Iterator[Column]:
             lines = lines_of(block)
         except UnicodeEncodeError:
             numbered = enumerate(block[:-1].split("\n"), first)
-            lines = column_of([_readable(line, number, file) for number, line in numbered])
+            lines = column_of([readable(line, number, file) for number, line in numbered])
         first += len(lines)
         yield lines
 
@@ -51,7 +51,7 @@ def packed(sides: list[list[str]], file: CorpusFile, first: int) -> Batch:
     return _batch(source, target, file, range(first, first + len(sides)))
 
 
-def _readable(line: str, number: int, file: CorpusFile) -> str:
+def readable(line: str, number: int, file: CorpusFile) -> str:
     try:
         file.check_bytes(line, number)
     except InputError as error:
@@ -68,7 +68,7 @@ def _batch(source: Column, target: Column, file: CorpusFile, numbers: range) -> 
 
 
 def read_parallel(source: CorpusFile, target: CorpusFile) -> Iterator[Batch]:
-    streams = [line_columns(file) for file in (source, target)]
+    streams = [_line_columns(file) for file in (source, target)]
     held: list[Column] = [[], []]
     paired = 0
     while True:

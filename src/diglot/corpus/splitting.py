@@ -34,11 +34,11 @@ class SplitCounts:
 
 
 def rejected_beside(kept: PathLike) -> str:
-    """ "clean.rejected.tmx.gz" for "clean.tmx.gz"."""
+    """ "clean.rejected.tmx.gz" for "clean.tmx.gz". Beside standard output, they are not kept."""
     path = Path(kept).resolve() if Path(kept).name in ("", "..") else Path(kept)
     suffix = format_suffix(path)
     if os.fspath(kept) == "-":
-        raise InputError("the kept pairs go to standard output, so name a file with --rejected")
+        return os.devnull
     cut = path.name.lower().rfind(suffix) if suffix else len(path.name)
     return str(path.parent / f"{path.name[:cut]}.rejected{path.name[cut:]}")
 

@@ -5,12 +5,13 @@ Nothing is read ahead, so there is no header and no quoting: each line is one pa
 
 from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import NamedTuple
 
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.formats import jsonl, lines, with_suffix
-from diglot.corpus.line_batches import line_columns, packed
+from diglot.corpus.line_batches import packed, readable
 from diglot.corpus.pairs import BATCH_PAIRS, Batch
 from diglot.corpus.reading import Corpus
 
@@ -19,33 +20,52 @@ _LINE_FORMATS = "text", "tsv", "jsonl"
 _Halve = Callable[[str, int], list[str]]
 
 
+class Arrived(NamedTuple):
+    """The lines that were waiting. A blank or skipped one gives a blank pair."""
+
+    batch: Batch
+    lines: list[str]  # as they came, with a bad byte as a surrogate
+    unreadable: set[int]  # the numbers of those that were skipped
+
+
 def arriving_batches(corpus: Corpus) -> Iterator[Batch]:
-    """Each batch has the lines that were waiting. A blank or skipped line gives a blank pair."""
+    return (one.batch for one in arriving_lines(corpus))
+
+
+def arriving_lines(corpus: Corpus) -> Iterator[Arrived]:
     if corpus._parallel or not corpus._is_one_file:
         raise InputError("--stream reads one file, or - for standard input")
     file = corpus._with(corpus._options._replace(at_once=True))._open(corpus._paths[0])
     if (format := with_suffix(file.suffix)) and format.name not in _LINE_FORMATS:
         raise InputError(f"{file.name}: --stream reads lines with |||, with tabs, or of JSON")
+    return _arrivals(file)
+
+
+def _arrivals(file: CorpusFile) -> Iterator[Arrived]:
     halve, first = None, 1
-    for column in line_columns(file):
-        texts = iter(column.to_pylist())
+    for block in file.blocks():
+        texts = iter(block[:-1].split("\n"))
         while some := list(islice(texts, BATCH_PAIRS)):
-            halve = halve or next((_halver(text, file) for text in some if text.strip()), None)
             sides: list[list[str]] = []
             try:
                 for number, text in enumerate(some, first):
-                    sides.append(halve(text, number) if halve and text.strip() else ["", ""])
+                    if not readable(text, number, file).strip():
+                        sides.append(["", ""])
+                        continue
+                    sides.append((own := halve or _halver(text, file))(text, number))
+                    halve = halve or (None if number in file.unreadable else own)
             except InputError:
                 if sides:  # the lines before a bad one are still answered
-                    yield packed(sides, file, first)
+                    yield Arrived(packed(sides, file, first), some[: len(sides)], set())
                 raise
-            yield packed(sides, file, first)
-            first += len(some)
+            numbers = range(first, first := first + len(some))
+            skipped = set(filter(file.unreadable.__contains__, numbers))
+            yield Arrived(packed(sides, file, numbers.start), some, skipped)
 
 
 def _halver(line: str, file: CorpusFile) -> _Halve:
-    """The first line tells the format."""
-    if jsonl.FORMATS[0].fit(line):
+    """The first line that can be read tells the format."""
+    if jsonl.FORMATS[0].fit(line) or with_suffix(file.suffix) is jsonl.FORMATS[0]:
         return jsonl.halver(file)
     if file.options.columns or file.suffix == ".tsv" or ("\t" in line and "|||" not in line):
         return lambda text, number: _cells(text, number, file)

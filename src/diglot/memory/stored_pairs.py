@@ -10,6 +10,7 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from diglot.align.links.arrays import Links
 from diglot.core.arrays import Array, Int32s, Int64s, offsets_of
@@ -125,6 +126,14 @@ class StoredPairs:
         """How often the store holds each of these pairs, letter for letter."""
         asked = np.concatenate([text_hashes(batch.source, batch.target) for batch in batches])
         return occurrences(asked, self._sorted_hashes)
+
+    @cached_property
+    def by_source(self) -> tuple[Array, Int64s]:
+        """The sorted hashes of the trimmed sources, and their pairs. Copies are left out."""
+        numbers = np.flatnonzero(self.copies)
+        hashes = text_hashes(pc.utf8_trim_whitespace(take(self.sides[0].texts, numbers)))
+        order = np.argsort(hashes, kind="stable")
+        return hashes[order], numbers[order]
 
     @cached_property
     def _sorted_hashes(self) -> Array:

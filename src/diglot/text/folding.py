@@ -1,10 +1,12 @@
 """When two tokens are the same word to a translator."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
-from diglot.text.access_keys import ACCESS_KEY, INNER_ACCESS_KEY
+from diglot.text.access_keys import ACCESS_KEY, INNER_ACCESS_KEY, without_access_keys
 
+_INCIDENTAL = re.compile(r"[\W_]")
 _ONE_FOR_ONE = str.maketrans("İΣς’", "iσσ'")  # `lower` alone would change lengths or look ahead
 
 
@@ -21,6 +23,11 @@ def lowered(text: str) -> str:
 def unmarked(text: str) -> str:
     """Composed, and without marks of access keys."""
     return composed(ACCESS_KEY.sub("", text))
+
+
+def wording_of(text: str) -> str:
+    """Case, spacing, punctuation and access keys do not make another translation."""
+    return lowered(_INCIDENTAL.sub("", composed(without_access_keys(text))))
 
 
 def is_markup(token: str) -> bool:

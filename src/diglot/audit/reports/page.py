@@ -12,6 +12,7 @@ from diglot.audit.reasons import KINDS
 from diglot.audit.reports.view import Audited, form_label, new_count
 from diglot.core.pages import render
 from diglot.core.printing import printable
+from diglot.core.progress import counted
 from diglot.corpus.by_language import language_of
 from diglot.text.codes import Codes, shown
 from diglot.text.messages.message import Span
@@ -19,7 +20,7 @@ from diglot.text.messages.message import Span
 if TYPE_CHECKING:
     from diglot.align.alignment import Alignment
 
-_ON_A_PAGE = 200
+_ON_A_PAGE, _IN_A_NOTEBOOK = 200, 20
 _NOTES_OF_A_KIND = 10
 _MOST_TOKENS_DRAWN = 150
 _LETTER_PIXELS, _GAP_PIXELS = 7.8, 8
@@ -56,6 +57,16 @@ class _Language(NamedTuple):
 def page(audit: Audited, top: int | None) -> str:
     title = f"Audit of {audit._name}"
     return render("audit/reports/templates/audit.html", title=title, **page_values(audit, top))
+
+
+def notebook_table(audit: Audited) -> str:
+    flagged = audit.findings._ranked(audit.threshold)
+    summary = f"{len(flagged):,} of {counted(len(audit.findings), 'pair')} flagged"
+    summary += f"; the {_IN_A_NOTEBOOK} riskiest" * (len(flagged) > _IN_A_NOTEBOOK)
+    cards = [_card(audit, one.number) for one in flagged[:_IN_A_NOTEBOOK]]
+    return render(
+        "audit/reports/templates/notebook.html", summary=summary, cards=cards, kinds=KINDS
+    )
 
 
 def page_values(audit: Audited, top: int | None) -> dict[str, object]:

@@ -1,10 +1,9 @@
 """An audit as JSON lines, and as a table for reviewers."""
 
 from collections.abc import Iterator
-from dataclasses import asdict
 
 from diglot.audit.findings import Finding
-from diglot.audit.reasons import KINDS
+from diglot.audit.reasons import KINDS, Reason
 from diglot.audit.reports.view import Audited, form_label
 from diglot.core.files import PathLike
 from diglot.core.printing import json_text
@@ -16,16 +15,16 @@ _PLACES = "File", "Line", "Unit", "Context"
 
 def json_lines(audit: Audited) -> Iterator[str]:
     for number, finding in enumerate(audit.findings):
-        fields = _record(finding)
+        fields = record(finding)
         if audit._accepted is not None:
             fields["new"] = finding.flagged and number not in audit._accepted
         yield f"{json_text(fields)}\n"
 
 
-def _record(finding: Finding) -> dict[str, object]:
+def record(finding: Finding) -> dict[str, object]:
     pair, quality = finding.pair, finding.quality
     fields: dict[str, object] = {"risk": finding.risk, "flagged": finding.flagged}
-    fields["reasons"] = [asdict(r) | {"risk": round(r.risk, 4)} for r in finding.reasons]
+    fields["reasons"] = list(map(_reason_record, finding.reasons))
     fields |= {"source": pair.source, "target": pair.target}
     places = {"file": pair.file, "line": pair.line, "unit": pair.unit, "context": pair.context}
     places |= {"language": pair.target_lang, "form": pair.form.position if pair.form else None}
@@ -33,6 +32,11 @@ def _record(finding: Finding) -> dict[str, object]:
     if quality:
         fields["quality"] = {"score": quality.score, "low": quality.low, "high": quality.high}
     return fields
+
+
+def _reason_record(reason: Reason) -> dict[str, object]:
+    fields = {"kind": reason.kind, "message": reason.message, "risk": round(reason.risk, 4)}
+    return fields | {"source_spans": reason.source_spans, "target_spans": reason.target_spans}
 
 
 def write_table(audit: Audited, path: PathLike, top: int | None) -> None:

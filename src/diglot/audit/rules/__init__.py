@@ -4,8 +4,18 @@ from collections.abc import Sequence
 from itertools import groupby
 
 from diglot.audit.reasons import Doubts
-from diglot.audit.rules import arguments, branches, codes, layout, numbers, plurals, tags, verbatim
-from diglot.audit.rules.customs import custom_doubts
+from diglot.audit.rules import (
+    arguments,
+    branches,
+    codes,
+    layout,
+    numbers,
+    plurals,
+    tags,
+    verbatim,
+    words,
+)
+from diglot.audit.rules.customs import Customs, custom_doubts
 from diglot.audit.rules.rule import ParsedPair, Rule
 from diglot.corpus.messages import messages_of, repeats_next_pair
 from diglot.corpus.pairs import Pair
@@ -16,6 +26,7 @@ RULES: list[Rule] = [
     tags.check_tags,
     codes.check_codes,
     numbers.check_numbers,
+    words.check_words,
     verbatim.check_addresses,
     verbatim.check_options,
     layout.check_line_breaks,
@@ -27,7 +38,9 @@ RULES: list[Rule] = [
 ]
 
 
-def rule_doubts(pairs: Sequence[Pair]) -> Doubts:
+def rule_doubts(pairs: Sequence[Pair], customs: Customs | None = None) -> Doubts:
+    """Without a model's `customs`, those of the pairs themselves count."""
+
     def unit_of(index: int) -> object:
         pair = pairs[index]
         return (pair.file, pair.unit or pair.line, pair.form.plural) if pair.form else index
@@ -43,4 +56,4 @@ def rule_doubts(pairs: Sequence[Pair]) -> Doubts:
                 if reason := rule(parsed):
                     yield index, reason
     yield from plurals.surplus_doubts(pairs)
-    yield from custom_doubts(pairs)
+    yield from custom_doubts(pairs, customs)

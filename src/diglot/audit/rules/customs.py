@@ -5,7 +5,8 @@ So a pair is doubted only if it departs both from its source and from what the o
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple, TypeAlias
 
 from diglot.audit.reasons import Doubts, Reason
@@ -32,16 +33,26 @@ class _Custom(NamedTuple):
 _Explain: TypeAlias = Callable[[Pair, _Custom, str], Reason]
 
 
-def custom_doubts(pairs: Sequence[Pair]) -> Doubts:
-    counts: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-    departures = []
-    for index, pair in enumerate(pairs):
-        for custom in _customs(pair):
-            counts[custom.topic, custom.in_source][custom.in_target] += 1
-            if custom.in_target != custom.in_source:
-                departures.append((index, custom))
-    for index, custom in departures:
-        if (usual := _usual(custom, counts[custom.topic, custom.in_source])) is not None:
+Customs: TypeAlias = dict[tuple[str, str], Counter[str]]  # what targets have, by topic and source
+
+
+def customs_of(pairs: Iterable[Pair]) -> Customs:
+    return _counted(custom for pair in pairs for custom in _customs(pair))
+
+
+def _counted(customs: Iterable[_Custom]) -> Customs:
+    counts: Customs = defaultdict(Counter)
+    for custom, count in Counter(customs).items():
+        counts[custom.topic, custom.in_source][custom.in_target] += count
+    return counts
+
+
+def custom_doubts(pairs: Sequence[Pair], known: Customs | None = None) -> Doubts:
+    own = [(index, custom) for index, pair in enumerate(pairs) for custom in _customs(pair)]
+    counts = _counted(custom for _, custom in own) if known is None else known
+    usual_of = cache(lambda one: _usual(one, counts[one.topic, one.in_source]))
+    for index, custom in own:
+        if custom.in_target != custom.in_source and (usual := usual_of(custom)) is not None:
             yield index, _EXPLANATIONS[custom.topic](pairs[index], custom, usual)
 
 

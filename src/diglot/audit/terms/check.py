@@ -21,21 +21,25 @@ _BREAK = re.compile(r"[,.:;!?()]\s")
 Outcome: TypeAlias = tuple[list[tuple[int, Reason]], bool]
 
 
-def term_doubts(
-    terms: Sequence[Term], languages: Languages, texts: Iterable[tuple[str, str, tuple[str, ...]]]
-) -> Outcome:
-    """`texts` are sources, targets and their declared syntax."""
-    check = _Check(terms, languages)
-    found = [(n, reason) for n, one in enumerate(texts) for reason in check.reasons(*one)]
-    return found, check.is_met
-
-
-class _Check:
+class TermCheck:
     def __init__(self, terms: Sequence[Term], languages: Languages) -> None:
-        self._sources = SourceTerms(terms, languages.source)
+        self._terms, self._languages = terms, languages
         self._targets = TargetTerms(languages.target)
         self._banned = [term.target for term in terms if not term.source]
         self.is_met = False
+
+    @cached_property
+    def _sources(self) -> SourceTerms:
+        """Left to the process that does the work."""
+        return SourceTerms(self._terms, self._languages.source)
+
+    def __reduce__(self) -> tuple[type, tuple[Sequence[Term], Languages]]:
+        return TermCheck, (self._terms, self._languages)
+
+    def outcome(self, texts: Iterable[tuple[str, str, tuple[str, ...]]]) -> Outcome:
+        """`texts` are sources, targets and their declared syntax."""
+        found = [(n, reason) for n, one in enumerate(texts) for reason in self.reasons(*one)]
+        return found, self.is_met
 
     def reasons(self, text: str, translation: str, syntax: tuple[str, ...]) -> Iterator[Reason]:
         uses: dict[tuple[Term, ...], list[range]] = {}

@@ -1,23 +1,21 @@
 """A glossary, as an audit reads and applies it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from itertools import islice
 
 from diglot.audit.reasons import Doubts, quoted_pair
-from diglot.audit.terms.check import Outcome, term_doubts
+from diglot.audit.terms.check import Outcome, TermCheck
 from diglot.audit.terms.entries import Term, terms_of
 from diglot.core.errors import InputError
 from diglot.core.progress import log
-from diglot.core.runtime.aside import aside
+from diglot.core.runtime.aside import Start
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.reading import Corpus, Pairs, listed
 from diglot.text.lemmas import WORD, bare
 
 _DIRECTION_SAMPLE = 5000  # pairs
-_WORTH_A_PROCESS = 10_000  # pairs
 
 
 class NoTermsError(InputError):
@@ -34,7 +32,8 @@ class Glossary:
         if not self._terms:
             raise NoTermsError("the glossary has no terms")
         source, target = languages
-        self._languages = Languages(source or rows[0].source_lang, target or rows[0].target_lang)
+        languages = Languages(source or rows[0].source_lang, target or rows[0].target_lang)
+        self._check = TermCheck(self._terms, languages)
         self._is_met = False
 
     def check_direction(self, pairs: Iterable[Pair]) -> None:
@@ -55,20 +54,15 @@ class Glossary:
                 "terms; swap them, or head them source and target"
             )
 
-    @contextmanager
-    def doubts(self, pairs: Sequence[Pair], *, has_spare_core: bool) -> Iterator[Doubts]:
-        """With a spare core, another process works on a large job until they are asked for."""
+    def doubts(self, pairs: Sequence[Pair], start: Start) -> Doubts:
         texts = [(pair.source, pair.target, pair.syntax) for pair in pairs]
-        work = partial(term_doubts, self._terms, self._languages, texts)
-        is_large = len(pairs) >= _WORTH_A_PROCESS
 
         def told(result: Callable[[], Outcome]) -> Doubts:
             found, is_met = result()
             self._is_met |= is_met
             yield from found
 
-        with aside(work) if has_spare_core and is_large else nullcontext(work) as result:
-            yield told(result)
+        return told(start(partial(self._check.outcome, texts)))
 
     def warn_if_unused(self) -> None:
         if not self._is_met:

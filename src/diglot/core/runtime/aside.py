@@ -7,39 +7,69 @@ import os
 import pickle
 import subprocess
 import sys
-import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from typing import TypeVar
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from typing import Protocol, Self, TypeVar
 
 _Result = TypeVar("_Result")
 
 _WORKER = """import gc, pickle, sys
-gc.disable()
-pickle.dump(pickle.load(sys.stdin.buffer)(), sys.stdout.buffer)"""
+gc.set_threshold(1 << 20)
+while True:
+    sys.stdout.buffer.write(pickle.dumps(pickle.load(sys.stdin.buffer)()))
+    sys.stdout.buffer.flush()"""
 
 
-@contextmanager
-def aside(work: Callable[[], _Result]) -> Iterator[Callable[[], _Result]]:
-    """Gives a function that waits for the result. If the process fails, that does the work here."""
-    with tempfile.TemporaryFile() as task, tempfile.TemporaryFile() as answer:
-        pickle.dump(work, task)
-        task.seek(0)
-        command = [sys.executable, "-P", "-c", _WORKER]
-        paths = os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)}
-        process = subprocess.Popen(
-            command, stdin=task, stdout=answer, stderr=subprocess.DEVNULL, env=paths
-        )
+class Start(Protocol):
+    """Takes work, and gives a function that returns its result."""
 
-        def result() -> _Result:
-            if process.wait():
-                return work()
-            answer.seek(0)
-            value: _Result = pickle.load(answer)
+    def __call__(self, work: Callable[[], _Result]) -> Callable[[], _Result]: ...
+
+
+def here(work: Callable[[], _Result]) -> Callable[[], _Result]:
+    return work
+
+
+class Aside:
+    """The process starts with the first task, and takes one after another."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._courier = ThreadPoolExecutor(1)  # it waits on the pipes
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._process:
+            self._process.kill()
+        self._courier.shutdown(cancel_futures=True)
+        if self._process:
+            with suppress(OSError), self._process:  # which closes the pipes, and waits
+                pass
+
+    def start(self, work: Callable[[], _Result]) -> Callable[[], _Result]:
+        """Gives a function that waits for the result. If the process fails, that does the work."""
+        self._process = process = self._process or _started()
+
+        def exchange(task: bytes) -> _Result:
+            assert process.stdin
+            assert process.stdout
+            process.stdin.write(task)
+            process.stdin.flush()
+            value: _Result = pickle.load(process.stdout)
             return value
 
-        try:
-            yield result
-        finally:
-            process.kill()
-            process.wait()
+        answer = self._courier.submit(exchange, pickle.dumps(work))
+        return lambda: work() if answer.exception() else answer.result()
+
+
+def _started() -> "subprocess.Popen[bytes]":
+    return subprocess.Popen(
+        [sys.executable, "-P", "-c", _WORKER],
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+    )

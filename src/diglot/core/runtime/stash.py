@@ -102,6 +102,10 @@ class DiskArray:
             file.readinto(array)
         return array
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Another process cannot open the file, so it gets a plain array."""
+        return np.asarray, (self[:],)
+
     def __setitem__(self, part: slice, array: Array) -> None:
         start, _, _ = part.indices(self._size)
         with self._stash._at(self._position + start * self.dtype.itemsize) as file:

@@ -11,6 +11,7 @@ import numpy as np
 from diglot.core.arrays import Float64s, Int32s, Int64s, offsets_of
 from diglot.core.columns import take
 from diglot.core.errors import InputError, check_choice
+from diglot.core.hashes import text_hashes
 from diglot.core.progress import counted, log
 from diglot.core.runtime.stash import Stash
 from diglot.core.runtime.workplace import Workplace
@@ -126,27 +127,40 @@ def train_ngrams(
     return Ngrams(vocabulary, index, asdict(recipe))
 
 
-def held_out_log10s(
-    text: Interned, recipe: Recipe, folds: int = 5, threads: int | None = None
-) -> Float64s:
-    """log10 P of each token of a text, under a model of the text that never saw its sentence.
+class HeldOutModels:
+    """Models of a text that each lack one fold of it. A sentence's words decide its fold."""
 
-    The tokens are those of `encode`: START (which gets 0), the words and END of each sentence.
-    Trains once a fold. Copies of a sentence share a fold, or they would vouch for each other.
-    """
-    ids, offsets = text.sentences
-    hashes = np.random.default_rng(0).integers(folds, size=len(text.vocabulary))
-    fold_of = np.diff(offsets_of(hashes[ids])[offsets]) % folds
-    fold_of_token = np.repeat(fold_of, np.diff(offsets) + 2)
-    log10s, place = np.empty(len(fold_of_token)), Workplace(threads)
-    for fold in np.unique(fold_of):
-        rest = [select_sentences(text, fold_of != fold)]
-        vocabulary, index, _ = _build(
-            text.vocabulary, rest.copy, recipe, recipe.unfitted_skips, place
-        )
-        tokens = encode(vocabulary, select_sentences(text, fold_of == fold)).ids
-        log10s[fold_of_token == fold] = token_log10s(freeze(index), tokens)
-    return log10s
+    def __init__(self, text: Interned, recipe: Recipe, folds: int, threads: int | None) -> None:
+        self._folds, place = folds, Workplace(threads)
+        fold_of = self._fold_of(text)
+
+        def without(fold: int) -> tuple[Vocabulary, Index]:
+            rest = [select_sentences(text, fold_of != fold)]
+            words, index, _ = _build(
+                text.vocabulary, rest.copy, recipe, recipe.unfitted_skips, place
+            )
+            return words, freeze(index)
+
+        self._models = list(map(without, range(folds)))
+
+    def log10s(self, text: Interned) -> Float64s:
+        """log10 P of each token of any text, under a model that never saw its sentence.
+
+        The tokens are those of `encode`: START (which gets 0), the words and END of each sentence.
+        """
+        fold_of = self._fold_of(text)
+        fold_of_token = np.repeat(fold_of, np.diff(text.sentences.offsets) + 2)
+        log10s = np.empty(len(fold_of_token))
+        for fold in np.unique(fold_of):
+            vocabulary, index = self._models[fold]
+            tokens = encode(vocabulary, select_sentences(text, fold_of == fold)).ids
+            log10s[fold_of_token == fold] = token_log10s(index, tokens)
+        return log10s
+
+    def _fold_of(self, text: Interned) -> Int64s:
+        ids, offsets = text.sentences
+        hashes = (text_hashes(text.vocabulary.column) % self._folds).astype(np.int64)
+        return np.asarray(np.diff(offsets_of(hashes[ids])[offsets]) % self._folds)
 
 
 def _build(

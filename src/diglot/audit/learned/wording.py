@@ -1,23 +1,20 @@
 """Targets that are not proper text of their language: untranslated or garbled."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from diglot.align.bitext import MAX_TOKENS
 from diglot.align.words import WHOLE
-from diglot.audit.background import Background
-from diglot.audit.fluency import Fluency
+from diglot.audit.learned.fluency import Fluency
+from diglot.audit.learned.sides import Side, Sides
 from diglot.audit.reasons import Doubts, Reason, quoted
-from diglot.audit.sides import Side
-from diglot.core.arrays import Bools, Float64s
-from diglot.core.columns import matches
-from diglot.core.tokens import Vocabulary, intern_tokens
-from diglot.lm.building.training import Recipe, held_out_log10s
+from diglot.core.arrays import Float64s
 from diglot.text.tokenizer import Token
 
 _LEAST_RUN = 4  # copied words in a row, within a translation; fewer are usually a quotation
 _LEAST_PROSE = 0.7  # of the words of a copied stretch
-_LEAST_SPELLINGS = 300
-_LONGEST_SPELLING = 60
+_ODD_SPELLING = 1.9  # times the usual cost of a letter
 
 
 def skipped_doubts(source: Side, target: Side) -> Doubts:
@@ -28,19 +25,14 @@ def skipped_doubts(source: Side, target: Side) -> Doubts:
             yield pair, Reason("unchecked", message, 0.5)
 
 
-def copied_tokens(source: Side, target: Side) -> Bools:
-    """Which target tokens also stand in their source, in any case."""
-    same = Vocabulary(source.known_words.folded(source.vocabulary.column))
-    source_forms = same.find(same.column)[source.ids]
-    target_forms = same.find(target.known_words.folded(target.vocabulary.column))[target.ids]
-    is_there = np.isin(target.owners << 32 | target_forms, source.owners << 32 | source_forms)
-    return np.asarray(is_there & (target_forms >= 0))
-
-
-def untranslated_doubts(background: Background, target: Side, copied: Bools) -> Doubts:
+def untranslated_doubts(target: Side) -> Doubts:
     """Words that were copied from the source though the memory translates them elsewhere."""
-    weights = -np.log1p(-_translated_shares(background, target)) * (copied & target.is_word)
-    for pair in np.flatnonzero(target.sums(weights) > 2).tolist():
+    copied = target.copied
+    weights = -np.log1p(-_translated_shares(target)) * (copied & target.is_word)
+    all_runs = np.cumsum((target.is_word & ~copied) | (target.places == 0))
+    longest = target.maxima(np.bincount(all_runs, copied & target.is_word)[all_runs])
+    is_long = (longest >= _LEAST_RUN) | ((longest > 1) & (longest == target.sums(target.is_word)))
+    for pair in np.flatnonzero(is_long & (target.sums(weights) > 2)).tolist():
         span, text, tokens = target.span(pair), target.texts[pair], target.tokens(pair)
         is_copy = copied[span] | ~target.is_word[span]
         is_prose = np.array([_is_prose(token, text) for token in tokens]) & copied[span]
@@ -68,22 +60,20 @@ def _is_prose(token: Token, text: str) -> bool:
     return is_word and not before.strip("(~ \n\t") and not after.strip(").,:;!?… \n\t")
 
 
-def _translated_shares(background: Background, target: Side) -> Float64s:
+def _translated_shares(target: Side) -> Float64s:
     """For each target token that is also a source word: how often that word is not copied."""
-    source_words, copies = background.model.words[0].level(WHOLE), background.copy_links
-    word = source_words.vocabulary.find(target.known_words.folded(target.vocabulary.column))[
-        target.ids
-    ]
+    background = target.background
+    source_words, copies = background.model.words[0].level(WHOLE), background.copy_links[0]
+    word = source_words.vocabulary.find(target.folded_column)[target.ids]
     elsewhere = np.maximum(source_words.frequencies[word] - target.copies, 0)
     translated = np.clip(source_words.frequencies[word] - copies[word], 0, elsewhere)
     return np.asarray(np.minimum((translated + 0.5) / (elsewhere + 1), 0.95))
 
 
-def garbled_doubts(
-    sides: tuple[Side, Side], fluency: tuple[Fluency, Fluency], copied: Bools, threads: int | None
-) -> Doubts:
-    target = sides[1]
-    oddness = _odd_spellings(target, threads) * ~copied * (target.others == 0)
+def garbled_doubts(sides: Sides, fluency: Sequence[Fluency]) -> Doubts:
+    target, copied = sides[1], sides[1].copied
+    excess = np.maximum(fluency[1].spellings - _ODD_SPELLING, 0) * fluency[1].usual_cost
+    oddness = excess * (target.letters + 1) * ~copied * (target.others == 0)
     shares = target.sums((oddness > 0) * target.letters) / (target.sums(target.letters) + 1)
     risks = 0.9 * (1 - np.exp(-target.sums(oddness) * shares / 8))
     for pair in np.flatnonzero(risks > 0.1).tolist():
@@ -95,22 +85,8 @@ def garbled_doubts(
     gains = [side.sums(own.gains) for side, own in zip(sides, fluency, strict=True)]
     losses = -target.sums(fluency[1].gains * ~copied)
     is_scrambled = (losses > 0.25 * target.lengths) & (gains[0] > 0)
-    risks = 0.7 * (1 - np.exp(-np.maximum(losses - 3, 0) / 3)) * is_scrambled
+    risks = 0.7 * (1 - np.exp(-np.maximum(losses - 3, 0) / 1.2)) * is_scrambled
     for pair in np.flatnonzero(risks > 0.1).tolist():
         spans = target.stretches(pair, fluency[1].gains[target.span(pair)] < -0.5)
         message = "the words are in an order that this language does not use elsewhere"
         yield pair, Reason("garbled", message, float(risks[pair]), (), spans)
-
-
-def _odd_spellings(side: Side, threads: int | None) -> Float64s:
-    """For each token, how far its letters fall below a model of the other words' letters."""
-    is_word = np.flatnonzero(matches(side.vocabulary.column, rf"^\pL{{4,{_LONGEST_SPELLING}}}$"))
-    oddness = np.zeros(len(side.vocabulary))
-    if len(is_word) >= _LEAST_SPELLINGS:
-        letters = intern_tokens([side.folded[word] for word in is_word.tolist()])
-        log10s = held_out_log10s(letters, Recipe(order=3), folds=3, threads=threads)
-        offsets = letters.sentences.offsets
-        lengths = np.diff(offsets) + 1
-        costs = -np.add.reduceat(log10s, offsets[:-1] + 2 * np.arange(len(is_word)))
-        oddness[is_word] = np.maximum(costs - 1.9 * np.median(costs / lengths) * lengths, 0)
-    return np.asarray(oddness[side.ids])

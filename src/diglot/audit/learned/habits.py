@@ -1,14 +1,14 @@
 """Terms that are translated against the memory's habit."""
 
 import unicodedata
-from functools import cache, lru_cache
+from functools import lru_cache
 
 import numpy as np
 
 from diglot.align.words import WHOLE
-from diglot.audit.background import Background
+from diglot.audit.learned.background import Background
+from diglot.audit.learned.sides import Side
 from diglot.audit.reasons import Doubts, Reason, quoted
-from diglot.audit.sides import Side
 from diglot.core.columns import take
 
 _LEAST_USES = 20
@@ -34,9 +34,21 @@ def _letters_of(side: Side, pair: int) -> str:
     return "".join(_bare(side.folded[word]) for word in side.ids[side.span(pair)].tolist())
 
 
-def habit_doubts(background: Background, source: Side, target: Side) -> Doubts:
+def _habit_of(background: Background, word: int) -> tuple[str, float]:
+    """The usual translation, and the links to any form of it."""
+    if word not in background.habits:
+        lexicon, known = background.lexicon, background.model.words[1].level(WHOLE).vocabulary
+        cells = slice(*lexicon.starts[word : word + 2])
+        forms = take(known.column, lexicon.emitted[cells]).to_pylist()
+        root = _root(forms[0])
+        is_alike = [root in _bare(form) for form in forms]
+        background.habits[word] = forms[0], float(lexicon.links[cells][is_alike].sum())
+    return background.habits[word]
+
+
+def habit_doubts(source: Side, target: Side) -> Doubts:
     """A word that nearly always gets one translation, and that is linked to another one here."""
-    lexicon = background.lexicon
+    lexicon = source.background.lexicon
     partners = target.offsets[source.owners] + source.evidence.partners
     candidates = (
         source.is_word & (source.letters >= _SHORTEST_TERM) & (source.others >= _LEAST_USES)
@@ -48,33 +60,22 @@ def habit_doubts(background: Background, source: Side, target: Side) -> Doubts:
         lexicon.emitted[firsts[candidates]] != target.word_ids[partners[candidates]]
     )
 
-    known = target.known_words.level(WHOLE).vocabulary.column
-
-    written = np.argsort(np.bincount(target.ids), kind="stable").tolist()  # the commonest wins
-    spellings = {target.folded[word]: target.vocabulary.words[word] for word in written}
-
-    @cache
-    def habit_of(word: int) -> tuple[str, float]:
-        """The usual translation, and the links to any form of it."""
-        cells = slice(*lexicon.starts[word : word + 2])
-        forms = take(known, lexicon.emitted[cells]).to_pylist()
-        root = _root(forms[0])
-        is_alike = [root in _bare(form) for form in forms]
-        return forms[0], float(lexicon.links[cells][is_alike].sum())
-
-    for token in np.flatnonzero(candidates).tolist():
-        usual, uses = habit_of(int(source.word_ids[token]))
+    tokens = np.flatnonzero(candidates)
+    words, rows = np.unique(source.word_ids[tokens], return_inverse=True)
+    links = np.array([_habit_of(source.background, word)[1] for word in words.tolist()])[rows]
+    is_habit = links >= _HABIT * source.others[tokens]
+    is_function_word = target.others[partners[tokens]] > 3 * links  # linked by mistake
+    for token in tokens[is_habit & ~is_function_word].tolist():
+        usual, uses = _habit_of(source.background, int(source.word_ids[token]))
         pair, partner = int(source.owners[token]), partners[token]
         if (
-            uses < _HABIT * source.others[token]
-            or target.others[partner] > 3 * uses  # a function word that is linked by mistake
-            or target.folded[target.ids[partner]] == source.folded[source.ids[token]]  # a name
+            target.folded[target.ids[partner]] == source.folded[source.ids[token]]  # a name
             or _root(usual) in _letters_of(target, pair)
         ):
             continue
         term = source.tokens(pair)[token - source.offsets[pair]]
         found = target.tokens(pair)[source.evidence.partners[token]]
-        spelling = spellings.get(usual, usual)
+        spelling = target.known_words.spellings_by_word[lexicon.emitted[firsts[token]]][0][0]
         message = (
             f"{quoted([term.text])} is {quoted([spelling])} in about {uses:,.0f} other places, "
             f"and {quoted([found.text])} here"

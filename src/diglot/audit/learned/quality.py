@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 from diglot.audit.reasons import Doubts, Reason
 from diglot.core.errors import InputError
-from diglot.corpus.pairs import Languages, Pair
+from diglot.corpus.pairs import Pair
 from diglot.text.languages import primary_language, tag_in
 
 if TYPE_CHECKING:
@@ -21,11 +21,12 @@ def check_quality_model(model: "QualityModel | None") -> None:
 
 
 def quality_scores(
-    model: "QualityModel | None", pairs: Sequence[Pair], languages: Languages
+    model: "QualityModel | None", pairs: Sequence[Pair]
 ) -> Sequence["SegmentScore | None"]:
     if model is None:
         return [None] * len(pairs)
     sources, targets = [pair.source for pair in pairs], [pair.target for pair in pairs]
+    languages = pairs[0].source_lang, pairs[0].target_lang
     source, target = (tag_in(primary_language(tag or "")) for tag in languages)
     scored = model.score(sources, targets, threshold=_POOR, source_lang=source, target_lang=target)
     return scored.segments

@@ -1,9 +1,9 @@
 """An audit by every check: learn from the pairs, check them part by part, and set the threshold."""
 
 import math
-from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing
-from itertools import islice, pairwise
+from collections.abc import Iterator
+from contextlib import ExitStack
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,33 +11,32 @@ import numpy as np
 from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.encoder.similarity import Guidance
 from diglot.align.model import Training
-from diglot.align.words import Forms
-from diglot.audit.background import Background
-from diglot.audit.by_rules import doubts_by_rules
-from diglot.audit.checks import CheckedPart, Knowledge
-from diglot.audit.consistency import Consistency
+from diglot.audit.by_rules import Rules
 from diglot.audit.findings import Finding
-from diglot.audit.long_pairs import learned_shares, shortened
+from diglot.audit.learned.background import Background
+from diglot.audit.learned.changes import Approved
+from diglot.audit.learned.checks import CheckedPart
+from diglot.audit.learned.consistency import Consistency
+from diglot.audit.learned.knowledge import Knowledge, knowledge_of, warn_if_unfit
+from diglot.audit.learned.quality import check_quality_model
+from diglot.audit.learned.sides import Side
+from diglot.audit.learned.training_text import training_text
 from diglot.audit.options import Options
-from diglot.audit.quality import check_quality_model
 from diglot.audit.reasons import Doubts
-from diglot.audit.sides import Side
-from diglot.audit.terms.glossary import Glossary
-from diglot.core.arrays import Float64s, Int64s
+from diglot.core.arrays import Float64s
 from diglot.core.errors import InputError
-from diglot.core.hashes import occurrences, text_hashes
-from diglot.core.progress import log, progress, quietly
+from diglot.core.progress import progress, quietly
 from diglot.core.runtime.workplace import Workplace
 from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import Pairs, listed
 from diglot.memory.model import TranslationModel
+from diglot.text.identification import IDENTIFIER_BYTES, preload_identifier
 from diglot.text.word_rules import CURRENT, WordRules
 
 PART_TOKENS = 2_000_000  # checked at a time, of both sides
 
 _PAIR_TOKENS = 4  # what a pair weighs in a part, besides its own
-_TOKEN_BYTES, _PAIR_BYTES = 330, 64  # of memory: for a token of a part, and a pair of the corpus
-_ENOUGH_WORDS = 100
+_TOKEN_BYTES, _PAIR_BYTES = 420, 64  # of memory: for a token of a part, and a pair of the corpus
 
 
 class FoundInPart(NamedTuple):
@@ -61,39 +60,41 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
     training = Training(prune=options.prune)
     guidance = Guidance(options.encoder, options.encoder_sample)
     place = Workplace(options.threads, options.memory, options.temp_dir, options.scheduler)
+    preload_identifier()
     with place, ExitStack() as stack:
         # Trusted pairs go through all that the others go through, or their risks would not compare.
         bitext = read_bitext(
             pairs, place, tokenize=True, rules=word_rules(options), keep_text=True, more=known_good
         )
         audited = len(bitext) - len(known_good)
-        if bitext.empty_pairs >= audited:
+        if bitext.empty_pairs >= audited and not model:
             raise InputError(f"{bitext.name}: no pair has both a source and a target")
+        if not audited:
+            return
         languages = next(bitext.batches()).languages
         terms = options.terms(languages, bitext.pairs())
         bitext = guidance.for_training(bitext)
         parts = _parts(bitext, audited)
         size = bitext.working_bytes + _PAIR_BYTES * len(bitext) + (quality._size if quality else 0)
-        size += _TOKEN_BYTES * _weight(bitext) // len(parts)
+        size += IDENTIFIER_BYTES + _TOKEN_BYTES * _weight(bitext) // len(parts)
         place.require(size, f"auditing {bitext.name}")
-        if model:
-            _check_fit(bitext, model)
-        prepared = stack.enter_context(
-            closing(_prepared(bitext, parts, known_good, terms, options))
+        known = knowledge_of(model, place) if model else None
+        rules = stack.enter_context(
+            Rules(options, terms, known.customs if known else None, is_busy=True)
         )
-        early = list(islice(prepared, bool(terms)))  # its terms are checked during the training
-        # An encoder's similarities are those of the whole pairs.
-        shares = np.ones(len(bitext)) if options.encoder else learned_shares(bitext)
-        with quietly():
-            alignment = model._alignment if model else training.run(shortened(bitext, shares))
-        advice = "train a smaller model with --prune"
-        place.require(size + alignment.size // 2, f"auditing {bitext.name}", advice)
-        if model:
+        prepared = _prepared(bitext, parts, known_good, rules)
+        early = [next(prepared)]  # another process may check it during the training
+        if model and known:
+            warn_if_unfit(bitext, model)
             copies = model._training_copies(bitext.batches())
         else:
-            copies = own_copies(bitext) * (shares == 1)
-        language, consistency = model._ngrams if model else None, Consistency(bitext)
-        known = Knowledge(Background(alignment), language, copies, consistency, quality, languages)
+            text, copies = training_text(bitext)
+            with quietly():
+                known = Knowledge(Background(training.run(text)))
+            del text
+        advice = "train a smaller model with --prune"
+        place.require(size + known.background.model.size // 2, f"auditing {bitext.name}", advice)
+        consistency, approved = Consistency(bitext, counts=not model), Approved(model, known_good)
 
         threshold = options.fixed_threshold
         with progress(f"Checking {languages.target or ''}", audited) as advance:
@@ -102,30 +103,30 @@ def learned_findings(pairs: Pairs, options: Options) -> Iterator[FoundInPart]:
                 ranges = [part, range(audited, audited + len(own) - len(part))]
                 numbers = np.concatenate([np.arange(one.start, one.stop) for one in ranges])
                 selected = bitext.select(*ranges) if len(parts) > 1 else bitext
-                checked = CheckedPart(own, numbers, selected, known, by_rules)
+                more = chain(
+                    consistency.doubts(own, numbers), approved.doubts(own, len(part)), by_rules
+                )
+                observed = known.observe(selected, own, copies[numbers])
+                checked = CheckedPart(own, observed, quality, more)
                 if rate and len(own) > len(part):
                     threshold = _conformal_threshold(checked.risks[len(part) :], rate)
-                yield FoundInPart(checked.findings(len(part), threshold), checked.sides, threshold)
-                del own, selected, checked, by_rules
+                findings = checked.findings(len(part), threshold, place)
+                yield FoundInPart(findings, checked.sides, threshold)
+                del own, selected, observed, checked, by_rules, more, findings
                 advance(len(part))
         if terms:
             terms.warn_if_unused()
 
 
 def _prepared(
-    bitext: Bitext,
-    parts: list[range],
-    trusted: list[Pair],
-    terms: Glossary | None,
-    options: Options,
-) -> Generator[tuple[list[Pair], Doubts], None, None]:
+    bitext: Bitext, parts: list[range], trusted: list[Pair], rules: Rules
+) -> Iterator[tuple[list[Pair], Doubts]]:
     """The trusted pairs go with the first part, since the others need the threshold."""
     remaining = bitext.pairs()
     for part in parts:
         own, trusted = [*islice(remaining, len(part)), *trusted], []
-        with doubts_by_rules(own, terms, options) as doubts:
-            yield own, doubts
-        del own, doubts
+        yield own, rules.doubts(own)
+        del own
 
 
 def _known_good(options: Options) -> list[Pair]:
@@ -136,21 +137,6 @@ def _known_good(options: Options) -> list[Pair]:
             f"and there are {len(pairs):,}"
         )
     return pairs
-
-
-def own_copies(bitext: Bitext) -> Int64s:
-    """How often each pair occurs among the pairs."""
-    hashes = np.concatenate([text_hashes(one.source, one.target) for one in bitext.batches()])
-    return occurrences(hashes, np.sort(hashes))
-
-
-def _check_fit(bitext: Bitext, model: TranslationModel) -> None:
-    for name, side, words in zip(
-        ("source", "target"), bitext.sides, model._alignment.words, strict=True
-    ):
-        is_new = Forms(words, side.vocabulary).frequencies == 0
-        if len(is_new) >= _ENOUGH_WORDS and np.average(is_new, weights=side.frequencies) > 0.5:
-            log.warning(f"The model never saw most words of the {name}; is it for this language?")
 
 
 def _weight(bitext: Bitext) -> int:

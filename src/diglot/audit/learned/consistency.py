@@ -1,6 +1,5 @@
 """One source that is translated in several ways, anywhere in the corpus."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -12,18 +11,19 @@ from diglot.core.arrays import Array, Int64s
 from diglot.core.columns import column_of, matches, take
 from diglot.core.hashes import occurrences, text_hashes
 from diglot.corpus.pairs import Batch, Pair
-from diglot.text.access_keys import without_access_keys
-from diglot.text.folding import composed, lowered
+from diglot.text.folding import wording_of
 
-# Spacing and punctuation do not make another translation, and nor do access keys.
-_INCIDENTAL = re.compile(r"[\W_]")
 _LEAST_RISK, _MOST_RISK = 0.03, 0.13
 
 
 class Consistency:
-    """Doubts every way but the commonest. A context tells the senses of a source apart."""
+    """Doubts every way but the commonest. A context tells the senses of a source apart.
 
-    def __init__(self, bitext: Bitext) -> None:
+    Unless it `counts`, its reasons have no risk, so that no pair's risk depends on another.
+    """
+
+    def __init__(self, bitext: Bitext, *, counts: bool) -> None:
+        self._counts = counts
         sources = np.concatenate([_source_hashes(batch) for batch in bitext.batches()])
         numbers = np.flatnonzero((occurrences(sources, np.sort(sources)) > 1) & (sources != 0))
         sources = sources[numbers]
@@ -55,7 +55,8 @@ class Consistency:
             # A lone word often has several senses, and a sentence seldom has.
             certainty = min(len(pair.source.strip()) / 40, 1) * uses / int(self._all_uses[odd])
             risk = _LEAST_RISK + (_MOST_RISK - _LEAST_RISK) * certainty
-            yield index, Reason("inconsistent", message, risk, (), ((0, len(pair.target)),))
+            whole = ((0, len(pair.target)),)
+            yield index, Reason("inconsistent", message, risk * self._counts, (), whole)
 
 
 def _source_hashes(batch: Batch) -> Array:
@@ -69,9 +70,7 @@ def _source_hashes(batch: Batch) -> Array:
 
 
 def _way_hashes(batch: Batch, rows: Int64s) -> Array:
-    targets = take(batch.target, rows).to_pylist()
-    bare = (_INCIDENTAL.sub("", composed(without_access_keys(text))) for text in targets)
-    return text_hashes(column_of(list(map(lowered, bare))))
+    return text_hashes(column_of(list(map(wording_of, take(batch.target, rows).to_pylist()))))
 
 
 def _rows(bitext: Bitext, numbers: Int64s) -> Iterator[tuple[Batch, Int64s]]:

@@ -1,0 +1,1 @@
+"""The checks that need what the aligner has learned."""
