@@ -36,6 +36,8 @@ def write(folder):
     for smoothing in SMOOTHINGS:
         model = diglot.LanguageModel.train([t for _, t in PAIRS], order=3, smoothing=smoothing)
         model.save(folder / f"lm-{smoothing}")
+    parts = [diglot.LanguageModel.train(side, order=3) for side in zip(*PAIRS, strict=True)]
+    diglot.LanguageModel.mix(parts, weights=[1, 3]).save(folder / "lm-mix")
     for style in STYLES:
         diglot.Codec.train({"a.py": CODE * 3}, merges=20, style=style).save(
             folder / f"codec-{style}"
@@ -99,7 +101,7 @@ def _quality_model(path):
 
 READERS = {
     **{f"aligner-{method}": _aligner for method in METHODS},
-    **{f"lm-{smoothing}": _language_model for smoothing in SMOOTHINGS},
+    **{f"lm-{smoothing}": _language_model for smoothing in (*SMOOTHINGS, "mix")},
     **{f"codec-{style}": _codec for style in STYLES},
     "translation": _translation_model,
     "quality": _quality_model,
