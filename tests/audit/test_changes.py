@@ -27,6 +27,15 @@ def test_the_difference_is_shown(change):
     assert other.target_spans == ((4, 9),)
 
 
+def test_a_long_text_is_shown_from_near_its_change():
+    start = "eins zwei drei vier fünf sechs sieben acht neun zehn elf zwölf"
+    trusted = [*APPROVED, ("Count up to the end", f"{start} Ende")]
+    (finding,) = diglot.audit(
+        [("Count up to the end", f"{start} Anfang")], trusted=trusted
+    ).findings
+    assert any(one.message.endswith("“…zehn elf zwölf Ende”") for one in finding.reasons)
+
+
 def test_the_same_or_a_new_source_is_no_change(change):
     assert change(SOURCE, TARGET) is None
     assert change("The page was not found", "Die Seite wurde nicht gefunden") is None

@@ -68,6 +68,30 @@ def test_clean_works_in_a_pipe_and_keeps_other_columns(cli, model, stream):
     assert "1 left out" in err
 
 
+def test_clean_stops_when_its_reader_leaves(model, spawn):
+    process = spawn("clean", "-", "--model", model, "--stream", "-o", "-", stdin=subprocess.PIPE)
+    process.stdout.close()
+    process.stdin.write(lines(GOOD).encode())
+    process.stdin.flush()
+    process.wait(600)  # though its input is still open
+    assert b"Kept" not in process.stderr.read()
+
+
+@pytest.mark.parametrize(
+    ("line", "more"), [('{"source": null, "target": "a"}', []), ("u\t\t", ["--columns", "2,3"])]
+)
+def test_a_line_without_a_source_is_empty(cli, model, line, more):
+    answer = cli("audit", "-", "--model", model, "--stream", *more, stdin=f"{line}\n").out
+    assert json.loads(answer)["reasons"][0]["kind"] == "empty"
+
+
+def test_an_unclear_first_line_does_not_set_the_format(cli, model):
+    command = "clean", "-", "-o", "-", "--model", model, "--stream", "--on-error", "skip"
+    assert cli(*command, stdin=f"a ||| b\tc\n{lines(GOOD[:2])}")[:2] == (0, lines(GOOD[:2]))
+    status, _, err = cli(*command, "--columns", "3,4", stdin=lines(GOOD[:2]))
+    assert (status, "no line could be read" in err) == (2, True)
+
+
 def test_a_bad_line_stops_the_stream_or_is_skipped(cli, model, tmp_path):
     text = f"{lines(GOOD[:2])}no tab\n".encode() + b"a\xff\tb\n" + lines(GOOD[2:3]).encode()
     status, out, err = cli("audit", "-", "--model", model, "--stream", stdin=text)
@@ -99,6 +123,7 @@ def test_duplicates_go_and_the_first_stays(cli, model, dedupe, kept, stream):
         ("%s: %d", "%s: %d", False),
         ("150%", "150 %", False),
         ("and", "&", False),
+        ("<template arguments error>", "<Template-Argumente-Fehler>", False),
     ],
 )
 def test_a_segment_needs_words(source, target, is_flagged):

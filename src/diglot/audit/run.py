@@ -160,7 +160,8 @@ class _Job:
         if not (result.findings or result.errors or (self._options.rules_only and result.skipped)):
             raise InputError(f"{result._name}: the corpus is empty")
         sizes = [len(one.findings) for one in languages if len(one.findings) < _SMALL_MEMORY]
-        if sizes and not (self._options.model or self._options.rules_only):
+        options = self._options
+        if sizes and not (options.model or options.rules_only or options.trusted is not None):
             few = f"With {counted(sizes[0], 'pair')}"
             if len(languages) > 1:
                 few = f"In {counted(len(sizes), 'language')} of under {_SMALL_MEMORY} pairs"

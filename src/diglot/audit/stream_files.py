@@ -9,6 +9,7 @@ from diglot.audit.options import Options
 from diglot.audit.reasons import Reason
 from diglot.audit.reports.records import record
 from diglot.audit.stream import Checker
+from diglot.core.errors import InputError
 from diglot.core.files import PathLike, open_output
 from diglot.core.printing import json_text
 from diglot.corpus.reading import Corpus
@@ -16,6 +17,7 @@ from diglot.corpus.splitting import SplitCounts
 from diglot.corpus.streaming import arriving_lines
 
 _UNREADABLE = Reason("unchecked", "the line could not be read", 1.0)
+_EMPTY = Reason("empty", "the source is empty", 1.0)
 
 
 @dataclass
@@ -52,12 +54,17 @@ def clean_stream(
 def _answers(
     corpus: Corpus, options: Options, tally: Tally
 ) -> Iterator[tuple[list[str], list[Finding]]]:
-    arrivals = arriving_lines(corpus)
+    arrivals, skipped = arriving_lines(corpus), 0
     with Checker(options) as checker:
         for batch, lines, unreadable in arrivals:
             findings = checker.findings(batch)
-            for row in map(batch.lines.index, unreadable):
-                findings[row] = judged(findings[row], [_UNREADABLE], tally.threshold)
+            for row, (line, one) in enumerate(zip(lines, findings, strict=True)):
+                if not (one.pair.source.strip() or one.pair.target.strip()) and line.strip():
+                    reason = _UNREADABLE if one.pair.line in unreadable else _EMPTY
+                    findings[row] = judged(one, [reason], tally.threshold)
+            skipped += len(unreadable)
             tally.pairs += len(findings)
             tally.flagged.update(one.reasons[0].kind for one in findings if one.flagged)
             yield lines, findings
+    if skipped and skipped == tally.pairs:
+        raise InputError(f"{corpus}: no line could be read")

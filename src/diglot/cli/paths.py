@@ -106,7 +106,7 @@ def _check(roles: Mapping[str, Reads | Writes], given: dict[str, Any]) -> None:
             if given[name] is None and role.default:
                 given[name] = role.default(given)
             outputs += (output for path in paths(name) for output in role.outputs(path, given))
-    outlive_reader(any(str(output.path) != "-" for output in outputs))
+    outlive_reader(any(str(output.path) not in ("-", os.devnull) for output in outputs))
     if not any(str(output.path) == "-" for output in outputs):
         outputs.append(Output("-"))  # any command may print, and the shell may send that anywhere
     inputs = (

@@ -69,7 +69,15 @@ def _halver(line: str, file: CorpusFile) -> _Halve:
         return jsonl.halver(file)
     if file.options.columns or file.suffix == ".tsv" or ("\t" in line and "|||" not in line):
         return lambda text, number: _cells(text, number, file)
+    if "\t" in line.strip():
+        return lambda _, number: _unclear(number, file)
     return lambda text, number: [side.strip() for side in lines.halve(text, number, file)]
+
+
+def _unclear(number: int, file: CorpusFile) -> list[str]:
+    cause = "both ||| and a tab may part the sides; for cells, name the --columns"
+    file.forgive(InputError.at(file.name, number, cause), number)
+    return ["", ""]
 
 
 def _cells(line: str, number: int, file: CorpusFile) -> list[str]:

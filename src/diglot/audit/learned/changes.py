@@ -20,6 +20,7 @@ _SURE, _UNSURE, _SLIGHT = 0.55, 0.3, 0.1
 _SENTENCE = 4  # words; a shorter source often has several senses
 _MOST_WAYS = 100  # of the approved pairs of one source that are looked at
 _MOST_CHANGES = 3
+_CONTEXT = 3  # tokens that are shown before a change, where a long text is cut
 
 
 class Approved:
@@ -103,6 +104,8 @@ def _difference(pair: Pair, approved: Pair, risk: float) -> Reason:
     notes += ["…"] * (len(changes) > _MOST_CHANGES)
     where = f" ({approved.place})" if approved.file else ""
     summary = ", ".join(notes) or "the spaces differ"
-    message = f"{summary}; approved is {quoted([approved.target])}{where}"
+    first = max(changes[0][1] - _CONTEXT, 0) if changes else 0
+    shown = f"…{approved.target[old[first].start :]}" if first > _CONTEXT else approved.target
+    message = f"{summary}; approved is {quoted([shown])}{where}"
     spans = spans_of(new, (n for *_, c, d in changes for n in range(c, d)))
     return Reason("changed", message, risk, (), spans)

@@ -77,7 +77,9 @@ class Negations:
         if side.number:
             message = f"nothing in the source gives {words}" if spans else "the target negates"
             return Reason("negation", f"a negation seems added: {message}", risk, (), spans)
-        message = f"nothing negates as {words} does" if spans else "targets like this one have one"
+        message = (
+            f"the target has nothing for {words}" if spans else "targets like this one have one"
+        )
         return Reason("negation", f"a negation seems lost: {message}", risk, spans)
 
 

@@ -35,7 +35,8 @@ class _Loose(NamedTuple):
     shares: Float64s  # of its uses
 
     def at(self, rows: Int64s | Bools) -> "_Loose":
-        return self._make(column[rows] for column in self)
+        tokens, doubts, usual, links, shares = self
+        return _Loose(tokens[rows], doubts[rows], usual[rows], links[rows], shares[rows])
 
 
 class _English(NamedTuple):

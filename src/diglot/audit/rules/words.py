@@ -12,6 +12,7 @@ from diglot.text.messages.message import Message
 _RISK, _DOUBTFUL = 0.6, 0.2
 _WORD = re.compile(r"(?:https?://|www\.)\S+|([^\W\d_]+)")
 _PHRASE_WORDS, _PHRASE_LETTERS = 3, 15  # of which either is more than "and" for "&"
+_LONGEST_CODE = 3  # letters, as in "%lld"
 _LABEL = re.compile(r"\s*\S\s*|.{0,9}\d\s?%\)?")  # as on a key, or in a zoom menu
 
 
@@ -20,7 +21,9 @@ def check_words(parsed: ParsedPair) -> Reason | None:
     _, source, target, _ = parsed
     if (is_worded := _has_words(source)) == _has_words(target):
         return None
-    worded = source if is_worded else target
+    worded, bare = (source, target) if is_worded else (target, source)
+    if any(len(word) > _LONGEST_CODE for word in _WORD.findall(bare.text)):
+        return None  # words that look like a tag, as in "<no-name>"
     words = [word for span in worded.prose for word in _WORD.findall(worded.text, *span) if word]
     if (
         sum(len(word) > 1 for word in words) < _PHRASE_WORDS
