@@ -105,12 +105,12 @@ def _crawl_table(
             with left_out(language):
                 found.append(crawls.shares(labels[::every], way(language, pairs[::every])))
             print(name, language, *percent(found[-1]), file=sys.stderr)
-        rows.append([name, *percent(np.nanmean(found, axis=0))])
+        rows.append([name, *percent(np.mean(found, axis=0))])
     print_table([f"Mean of {len(languages)} languages, %", *crawls.COLUMNS], rows)
 
 
 def _opusfilter(language: str, pairs: list) -> np.ndarray:
-    python = peer_environment("opusfilter", "opusfilter==3.3.1") / "python"
+    python = peer_environment("opusfilter", "opusfilter==3.3.1", "py3langid==0.3.0") / "python"
     command = [python, "-c", OPUSFILTER_RULES, language]
     done = subprocess.run(
         command, input=json.dumps(pairs), text=True, stdout=subprocess.PIPE, check=True
@@ -172,16 +172,16 @@ def speed() -> None:
     subprocess.run([*DIGLOT, "train", corpus, "-o", model], check=True)
     text = corpus.read_bytes()
     (few := OUTPUT / "few.tsv").write_bytes(text[: text.index(b"\n") + 1])
-    (many := OUTPUT / "many.tsv").write_bytes(text * 4)
+    (many := OUTPUT / "many.tsv").write_bytes(text * 3)
     before = peer_environment("before", f"git+{ROOT.as_uri()}@{BEFORE}") / "diglot"
     report = "-o", OUTPUT / "audit.jsonl"
     commands = {
         "Audit `en-de`": [*DIGLOT, "audit", corpus, *report],
         f"The same at {BEFORE}": [before, "--quiet", "audit", corpus, *report],
     }
-    for name, path in (("one pair", few), ("`en-de`", corpus), ("`en-de` four times", many)):
+    for name, path in (("one pair", few), ("`en-de`", corpus), ("`en-de` three times", many)):
         commands[f"`--stream`, {name}"] = [*DIGLOT, "audit", path, "--model", model, "--stream"]
-    costs = dict(zip(commands, in_turns(list(commands.values()), 3), strict=True))
+    costs = dict(zip(commands, in_turns(list(commands.values()), 2), strict=True))
     rows = [[name, f"{c.seconds:.1f} s", f"{c.megabytes:.0f} MB"] for name, c in costs.items()]
     print_table(["Command", "Time", "Peak memory"], rows)
 

@@ -3,7 +3,7 @@ from align.toy import toy_corpus
 
 from diglot.align import bitext
 from diglot.align.em import training
-from diglot.audit import learning
+from diglot.audit.learned import run
 from diglot.core import files, token_store
 from diglot.core.model_files import LOCK
 from diglot.core.runtime import checkpoints
@@ -24,7 +24,7 @@ def _small_pieces(monkeypatch):
     monkeypatch.setattr(pairs, "BATCH_PAIRS", 300)
     monkeypatch.setattr(partitions, "PARTITION_TOKENS", 500)
     monkeypatch.setattr(partitions, "BUCKET_TOKENS", 2000)
-    monkeypatch.setattr(learning, "PART_TOKENS", 15_000)
+    monkeypatch.setattr(run, "PART_TOKENS", 15_000)
     monkeypatch.setattr(checkpoints, "LEAST_SECONDS", 0)
 
 
