@@ -73,6 +73,13 @@ def test_a_repeated_fault_does_not_vouch_for_itself(findings):
     assert all(one.flagged for one in findings[len(FAULTS) :][: len(REPEATED)])
 
 
+def test_a_negator_answers_a_prefix(memory):
+    pair = "The selected value is invalid", "Der ausgewählte Wert ist nicht gültig"
+    opposite = "The selected value is invalid", "Der ausgewählte Wert ist gültig"
+    answered, unanswered = diglot.audit([pair, opposite, *memory]).findings[:2]
+    assert (answered.reasons, unanswered.flagged) == ((), True)
+
+
 def test_few_real_sentences_are_flagged(findings):
     real = findings[len(FAULTS) + len(REPEATED) :]
     sentences = [one for one in real if len(one.pair.source.split()) >= 4]

@@ -135,7 +135,7 @@ def mix(
     threads: Threads = None,
     force: Force = False,
 ) -> None:
-    """Interpolate models, with weights that are given or tuned on a text."""
+    """Mix models, with given or tuned weights."""
     from diglot.lm.model import LanguageModel
 
     try:

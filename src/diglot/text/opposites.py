@@ -66,8 +66,12 @@ class Senses(NamedTuple):
 
     def oppose(self, others: "Senses") -> Bools:
         is_listed = occurrences(self.stems * MIX + others.stems, _listed()[1]) > 0
+        return np.asarray(is_listed | self.negate(others))
+
+    def negate(self, others: "Senses") -> Bools:
+        """Where one word is the other with a prefix."""
         by_prefix = (self.negated == others.stems) | (self.stems == others.negated)
-        return np.asarray(is_listed | by_prefix & (self.stems != others.stems))
+        return np.asarray(by_prefix & (self.stems != others.stems))
 
 
 def senses_of(folded_words: Column) -> Senses:

@@ -103,7 +103,9 @@ def _sharpened(risks: Float64s) -> Float64s:
 
 def _worst_couples(observed: Observed) -> tuple[Int64s, Float64s]:
     """For each pair, the couple that is likeliest to be at odds, and its risk."""
-    risks = COUPLES.judge(observed.couples.features).risks
+    couples = observed.couples
+    is_answered = couples.by_prefix & observed.negations.are_uneven[couples.owners]
+    risks = COUPLES.judge(couples.features).risks * ~is_answered  # "invalid" may be "not valid"
     order, worst = np.argsort(risks, kind="stable"), np.full(len(observed.sides[0].lengths), -1)
-    worst[observed.couples.owners[order]] = order  # the last of a pair stays
+    worst[couples.owners[order]] = order  # the last of a pair stays
     return worst, np.append(risks, 0)[worst]

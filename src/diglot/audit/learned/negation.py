@@ -18,6 +18,7 @@ class Negations:
 
     def __init__(self, sides: Sides, negating: Negating, lacks: Sequence[Array]) -> None:
         self._sides, self._readings = sides, negating.readings(sides)
+        self.are_uneven = self._readings[0].counts != self._readings[1].counts
         self.features = of_both(
             self._count_features(side, negating.examples[side.number])
             | self._word_features(side, lacks[side.number])

@@ -65,13 +65,15 @@ class Couples:
             n = languages.index("en")
             english = _English(n, senses_of(sides[n].folded_column), sides[n].background.senses(n))
         loose = _crossed(sides, [_loose(side, lacks[side.number], english) for side in sides])
-        is_listed = np.zeros(len(loose[0].tokens), bool)
+        is_listed = by_prefix = np.zeros(len(loose[0].tokens), bool)
         if english:
             own = english.of_tokens.at(sides[n].ids[loose[n].tokens])
-            is_listed = own.oppose(english.of_words.at(loose[1 - n].usual))
+            rivals = english.of_words.at(loose[1 - n].usual)
+            is_listed, by_prefix = own.oppose(rivals), own.negate(rivals)
         is_kept = np.minimum(loose[0].links, loose[1].links) > _LEAST_LINKS
         is_kept = is_listed | is_kept & (loose[0].doubts * loose[1].doubts > _LEAST_DOUBTS)
         self._loose = [own.at(is_kept) for own in loose]
+        self.by_prefix = by_prefix[is_kept]
         self.owners = sides[0].owners[self._loose[0].tokens]
         self.features = of_both(self._features(side, company[side.number]) for side in sides)
         self.features |= self._link_features() | {"listed": is_listed[is_kept]}
