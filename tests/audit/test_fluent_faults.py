@@ -77,7 +77,8 @@ def test_a_negator_answers_a_prefix(memory):
     pair = "The selected value is invalid", "Der ausgewählte Wert ist nicht gültig"
     opposite = "The selected value is invalid", "Der ausgewählte Wert ist gültig"
     answered, unanswered = diglot.audit([pair, opposite, *memory]).findings[:2]
-    assert (answered.reasons, unanswered.flagged) == ((), True)
+    assert "opposite" not in [reason.kind for reason in answered.reasons]
+    assert (answered.flagged, unanswered.flagged) == (False, True)
 
 
 def test_few_real_sentences_are_flagged(findings):
