@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import fields
 from functools import partial
@@ -61,7 +61,11 @@ class Rules(ExitStack):
             if self._glossary
             else ()
         )
-        return chain((doubt for result in [found] for doubt in result()), terms)
+        return chain(_when_asked(found), terms)
+
+
+def _when_asked(result: Callable[[], Iterable[tuple[int, Reason]]]) -> Doubts:
+    yield from result()
 
 
 def _doubts(pairs: Sequence[Pair], customs: Customs | None) -> list[tuple[int, Reason]]:

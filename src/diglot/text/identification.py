@@ -42,9 +42,8 @@ class _Automaton(NamedTuple):
 
 
 class Rivals(NamedTuple):
-    """For each text, the likeliest language but the expected one, and its lead in nats."""
+    """For each text, the lead in nats of the likeliest language but the expected one."""
 
-    columns: Int32s
     leads: Float32s
     run_leads: Float32s  # the largest lead of any language over any run of words
     suspect_leads: Float32s  # the lead of a language that the caller suspects
@@ -93,8 +92,7 @@ class Identifier:
         """`weights` has one for each token. A word's best score among `expected` counts."""
         is_rival = self.is_common.copy()
         is_rival[expected] = False
-        size = len(texts.offsets) - 1
-        found = Rivals(np.zeros(size, np.int32), *np.zeros((3, size), np.float32))
+        found = Rivals(*np.zeros((3, len(texts.offsets) - 1), np.float32))
         usual, ids = scores[:, expected].max(axis=1), texts.ids.astype(np.int32)
         _rivals(
             scores, usual, ids, texts.offsets, weights.astype(np.float32), is_rival, suspect, found
@@ -186,5 +184,5 @@ def _rivals(
             if is_rival[column]:
                 best = column if sums[column] > sums[best] else best
                 best_run = max(best_run, best_runs[column])
-        found.columns[text], found.leads[text] = best, sums[best]
+        found.leads[text] = sums[best]
         found.run_leads[text], found.suspect_leads[text] = best_run, sums[suspect]

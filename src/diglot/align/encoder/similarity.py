@@ -12,6 +12,7 @@ from diglot.align.bitext import Bitext, Shard, Similarities
 from diglot.align.options import ENCODER_SAMPLE, TEXTBOOK_METHODS, Method
 from diglot.core.arrays import Array, Int64s, offsets_of
 from diglot.core.errors import InputError, import_extra
+from diglot.core.hashes import MIX
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.kernels import kernel
 
@@ -121,6 +122,6 @@ def _pair_hashes(shard: Shard, source: Array, target: Array) -> Array:
     for text, words in ((shard.source, source), (shard.target, target)):
         for pair in range(len(hashes)):
             for token in text.ids[text.offsets[pair] : text.offsets[pair + 1]]:
-                mixed = (hashes[pair] ^ words[token]) * np.uint64(0x9E3779B97F4A7C15)
+                mixed = (hashes[pair] ^ words[token]) * MIX
                 hashes[pair] = mixed ^ mixed >> np.uint64(32)
     return hashes

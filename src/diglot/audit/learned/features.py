@@ -50,11 +50,13 @@ def pair_features(
         f"memory's {name}": np.full(len(sides[0].lengths), one) for name, one in typical.items()
     }
     return features | of_both(
-        _link_features(side, other)
-        | _match_features(side, lacks[side.number])
+        _link_features(side, other, rarity)
+        | _match_features(side, lacks[side.number], rarity)
         | _copy_features(side, other, own)
         | _form_features(side, own)
-        for side, other, own in zip(sides, sides[::-1], fluency, strict=True)
+        for side, other, own, rarity in zip(
+            sides, sides[::-1], fluency, map(_rarity, sides), strict=True
+        )
     )
 
 
@@ -85,7 +87,11 @@ def _length_features(source: Side, target: Side, spread: float) -> Features:
     }
 
 
-def _link_features(side: Side, other: Side) -> Features:
+def _rarity(side: Side) -> Float64s:
+    return np.asarray(np.log(side.known_words.tokens / (side.others + 1)).clip(0) * side.is_word)
+
+
+def _link_features(side: Side, other: Side, rarity: Array) -> Features:
     lengths = np.maximum(side.lengths, 1)
     place = (side.places + 0.5) / lengths[side.owners]
     surprise, is_word, (partners, confidences, ratios, _) = (
@@ -94,7 +100,6 @@ def _link_features(side: Side, other: Side) -> Features:
         side.evidence,
     )
     evidence = np.log(np.clip(ratios, 1e-3, 1e4))
-    rarity = np.log(side.known_words.tokens / (side.others + 1)).clip(0) * is_word
     shift = np.abs(place - (partners + 0.5) / np.maximum(other.lengths, 1)[side.owners])
     is_own = is_word & ~side.copied
     return {
@@ -124,9 +129,8 @@ def _link_features(side: Side, other: Side) -> Features:
     }
 
 
-def _match_features(side: Side, lacks: Array) -> Features:
+def _match_features(side: Side, lacks: Array, rarity: Array) -> Features:
     is_own = side.is_word & ~side.copied
-    rarity = np.log(side.known_words.tokens / (side.others + 1)).clip(0) * side.is_word
     return {
         "match": side.means(side.match, is_own),
         "match of rare words": side.means(side.match, rarity**2, 10),
