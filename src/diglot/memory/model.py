@@ -30,6 +30,7 @@ from diglot.memory.completion.spelling import Habits
 from diglot.memory.concordance import concordance
 from diglot.memory.confirmed import ConfirmedIndex, open_journal
 from diglot.memory.matches import find_matches
+from diglot.memory.repair.translations import Translation, translations
 from diglot.memory.results import (
     Concordance,
     Match,
@@ -226,6 +227,10 @@ class TranslationModel:
         stores = self._current().reader.stores
         return find_matches(stores, source, check_count("k", k), min_similarity)
 
+    def translate(self, source: str, *, min_similarity: float = 0.6) -> Translation | None:
+        """The closest match's translation, repaired where the sources differ, or None."""
+        return next(self._translations(source, min_similarity), None)
+
     def concordance(
         self, phrase: str, *, side: SearchSide = "both", k: int = 10, examples: int = 5
     ) -> Concordance:
@@ -261,6 +266,12 @@ class TranslationModel:
         )
         settings = {"files": self._store.files, "languages": self._languages}
         return Bundle(KIND, FORMAT_VERSION, settings, self._store.to_arrays(), parts)
+
+    def _translations(self, source: str, least: float) -> Iterator[Translation]:
+        """Best first. Each is worked out only when it is asked for."""
+        check_text("source", source)
+        _check_share("least similarity", least)
+        return translations(self._current(), source, least)
 
     def _training_copies(self, batches: Iterable[Batch]) -> Int64s:
         """How often each pair occurred in the training text, letter for letter."""

@@ -1,0 +1,1 @@
+"""Near matches, changed where their source differs from the one to translate."""
