@@ -51,13 +51,13 @@ class SourceReader:
     def __init__(self, stores: Sequence[StoredPairs], glossaries: Sequence[LinkCounts]) -> None:
         self.stores = stores
         self._glossaries = glossaries
-        self._row = lru_cache(maxsize=1 << 12)(self._make_row)
+        self.row = lru_cache(maxsize=1 << 12)(self._make_row)
 
     def read(self, text: str, ngrams: Ngrams) -> Source:
         rules = self.stores[0].rules
         tokens = rules.tokenize(text)
         folded = [rules.fold(token.text) for token in tokens]
-        rows = [self._row(word) for word in folded]
+        rows = [self.row(word) for word in folded]
         matches = closest(self.stores, folded, _MATCHES, _LEAST_SIMILARITY)
         targets = [[*m.store.sides[1].sentence(m.number), SENTENCE_END] for m in matches]
         words = sorted({SENTENCE_END}.union(self._often_unlinked, *rows, *targets))
