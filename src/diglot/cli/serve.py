@@ -1,20 +1,25 @@
 """`diglot serve`."""
 
+import re
 from contextlib import suppress
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from diglot.cli.groups import ReadingOptions
 from diglot.cli.paths import READS, READS_CORPUS
 from diglot.cli.pipes import outlive_reader
+from diglot.core.errors import InputError
 from diglot.core.progress import log
+
+if TYPE_CHECKING:
+    from diglot.corpus.pairs import Languages
 
 
 def serve(
     model: Annotated[
-        str,
-        typer.Argument(metavar="MODEL", help="A translation model, or a language model."),
+        list[str],
+        typer.Argument(metavar="MODEL...", help="Translation models, or language models."),
         READS,
     ],
     host: Annotated[
@@ -43,10 +48,14 @@ def serve(
         list[str] | None,
         typer.Option(
             metavar="CORPUS",
-            help="A file or folder to review; or give -s and -t.",
+            help="A file or folder to review with the first model; or give -s and -t.",
             show_default="the model's own pairs",
         ),
         READS_CORPUS,
+    ] = None,
+    languages: Annotated[
+        list[str] | None,
+        typer.Option(metavar="MODEL=EN,DE", help="A model's source and target languages."),
     ] = None,
     *,
     reading: ReadingOptions,
@@ -57,8 +66,10 @@ def serve(
     outlive_reader()
     access = access_for(host, token, allow_host or ())
 
+    from diglot.corpus.pairs import Languages
     from diglot.web.server import listen, load_app, server_for, url_of
 
+    named = dict(map(_model_languages, languages or ()))
     corpus = scorer = None
     if review or reading.source or reading.target:
         corpus = reading.open(review)
@@ -67,8 +78,20 @@ def serve(
             from diglot.quality.model import QualityModel
 
             scorer = QualityModel.load(quality_model)
-        server = server_for(load_app(model, access, corpus=corpus, quality=scorer))
+        default = Languages(reading.source_lang, reading.target_lang)
+        app = load_app(
+            model, access, corpus=corpus, quality=scorer, languages=named, default_languages=default
+        )
+        server = server_for(app)
         print(url_of(listener), flush=True)
-        log.info(f"Serving {model}. Ctrl-C stops.")
+        log.info(f"Serving {', '.join(model)}. Ctrl-C stops.")
         with suppress(KeyboardInterrupt):
             server.run([listener])
+
+
+def _model_languages(text: str) -> tuple[str, "Languages"]:
+    from diglot.corpus.pairs import Languages
+
+    if not (found := re.fullmatch(r"(.+)=\s*([\w@-]+)\s*[,:]\s*([\w@-]+)\s*", text)):
+        raise InputError(f"--languages takes a model and two tags, as in de.model=en,de: {text!r}")
+    return found[1], Languages(found[2], found[3])

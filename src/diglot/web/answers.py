@@ -18,7 +18,18 @@ class Refusal(_Answer):
     """The cause."""
 
 
+class ModelInfo(_Answer):
+    name: str
+    """Choose it with `?model=NAME`."""
+    kind: Literal["translation", "language"]
+    source_lang: str | None
+    target_lang: str | None
+    spaced: bool
+
+
 class Info(_Answer):
+    """The name, kind and spacing are the first model's."""
+
     name: str
     kind: Literal["translation", "language"]
     version: str
@@ -26,6 +37,7 @@ class Info(_Answer):
     """Whether the target language puts spaces between words."""
     quality: bool
     limits: dict[str, int]
+    models: list[ModelInfo]
 
 
 class Pair(_Answer):

@@ -16,18 +16,23 @@ from starlette.types import ASGIApp
 from diglot.core.errors import DiglotError
 from diglot.web.answers import Info, Refusal
 from diglot.web.safety import MAX_BODY_BYTES, TOO_LARGE, Access, Guard, refusal
+from diglot.web.served import Served
 
 _STATIC = Path(__file__).with_name("static")
 _DESCRIPTION = (
     "Bodies are JSON. Positions and spans count Unicode code points, from 0, and a span is "
-    "[start, end). A refused request gets a 4xx status, with its cause in `detail`."
+    "[start, end). A refused request gets a 4xx status, with its cause in `detail`. "
+    "Of several models the first answers, unless the address ends in `?model=NAME` or in "
+    "`?source_lang=en&target_lang=de`. Each has its review under `/api/models/NAME/review`."
 )
 
 # Windows may have another type on record, and browsers then refuse the page's modules.
 mimetypes.add_type("text/javascript", ".js")
 
 
-def create_app(info: Info, routers: Iterable[APIRouter], access: Access) -> ASGIApp:
+def create_app(
+    info: Info, models: list[Served], routers: Iterable[APIRouter], access: Access
+) -> ASGIApp:
     app = FastAPI(
         title="diglot",
         version=info.version,
@@ -45,8 +50,9 @@ def create_app(info: Info, routers: Iterable[APIRouter], access: Access) -> ASGI
             HTTPException: _refuse_request,
         },
     )
+    app.state.models = models
     for router in routers:
-        app.include_router(router, prefix="/api")
+        app.include_router(router)
 
     @app.get("/api/info", tags=["Server"])
     async def describe() -> Info:

@@ -11,12 +11,12 @@ from fastapi import APIRouter
 from diglot.align.bitext import MAX_TOKENS
 from diglot.audit.run import audit as run_audit
 from diglot.core.errors import InputError
-from diglot.lm.model import LanguageModel
 from diglot.memory.model import TranslationModel
 from diglot.memory.results import Suggestion
 from diglot.tags.transfer import transfer_tags
 from diglot.web import answers, queries
 from diglot.web.lane import Lane
+from diglot.web.served import Chosen
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
@@ -24,12 +24,13 @@ if TYPE_CHECKING:
 _QUICK_CHARACTERS = 500
 
 
-def prediction_routes(model: LanguageModel) -> APIRouter:
+def prediction_routes() -> APIRouter:
     router = APIRouter(tags=["Typing"])
 
     @router.post("/predict", response_model=answers.Predictions)
-    async def predict(query: queries.PredictQuery) -> object:
+    async def predict(query: queries.PredictQuery, served: Chosen) -> object:
         """The likeliest next words, by the language model alone."""
+        model = served.language_model
         history = model.split(query.typed)
         prefix = history.pop() if history and query.typed.endswith(history[-1]) else ""
         start = len(query.typed) - len(prefix)
@@ -39,10 +40,10 @@ def prediction_routes(model: LanguageModel) -> APIRouter:
     return router
 
 
-def typing_routes(model: TranslationModel) -> APIRouter:
+def typing_routes() -> APIRouter:
     router, lane = APIRouter(tags=["Typing"]), Lane()
 
-    def completions(query: queries.CompleteQuery) -> object:
+    def completions(model: TranslationModel, query: queries.CompleteQuery) -> object:
         asked = query.source, query.typed
         return {
             "suggestions": model.complete(*asked, query.k),
@@ -50,41 +51,41 @@ def typing_routes(model: TranslationModel) -> APIRouter:
         }
 
     @router.post("/complete", response_model=answers.Completions)
-    async def complete(query: queries.CompleteQuery) -> object:
+    async def complete(query: queries.CompleteQuery, served: Chosen) -> object:
         """The likeliest next words of a translation, given its source."""
         if max(len(query.source), len(query.typed)) <= _QUICK_CHARACTERS:
-            return completions(query)
-        return await lane.run(completions, query)
+            return completions(served.model, query)
+        return await lane.run(completions, served.model, query)
 
     @router.post("/matches", response_model=answers.Matches)
-    def matches(query: queries.MatchesQuery) -> object:
+    def matches(query: queries.MatchesQuery, served: Chosen) -> object:
         """The memory's closest pairs, with their differences."""
-        found = model.matches(query.source, query.k, min_similarity=query.min_similarity)
+        found = served.model.matches(query.source, query.k, min_similarity=query.min_similarity)
         return {"matches": found}
 
     @router.post("/confirm", status_code=204)
-    def confirm(query: queries.PairQuery) -> None:
+    def confirm(query: queries.PairQuery, served: Chosen) -> None:
         """Add a translation to the memory. It is on disk when the answer comes."""
-        model.confirm(query.source, query.target)
+        served.model.confirm(query.source, query.target)
 
     return router
 
 
-def word_routes(model: TranslationModel) -> APIRouter:
+def word_routes() -> APIRouter:
     router, lane = APIRouter(tags=["Words"]), Lane()
 
     @router.post("/align", response_model=answers.Alignment)
-    async def align(query: queries.PairQuery) -> object:
+    async def align(query: queries.PairQuery, served: Chosen) -> object:
         """The links between the words of a pair, each with its confidence."""
         for side, text in query:
-            if (count := len(model._store.rules.split(text))) > MAX_TOKENS:
+            if (count := len(served.model._store.rules.split(text))) > MAX_TOKENS:
                 raise InputError(f"{side} has {count:,} tokens, and the limit is {MAX_TOKENS:,}")
-        return await lane.run(model.aligner.align_pair, query.source, query.target)
+        return await lane.run(served.model.aligner.align_pair, query.source, query.target)
 
     @router.post("/lexicon", response_model=answers.Translations)
-    def lexicon(query: queries.LexiconQuery) -> object:
+    def lexicon(query: queries.LexiconQuery, served: Chosen) -> object:
         """A word's likeliest translations. An unknown word has none."""
-        found = model.aligner.translations(
+        found = served.model.aligner.translations(
             query.word.strip(),
             query.k,
             direction="forward" if query.side == "source" else "reverse",
@@ -92,28 +93,32 @@ def word_routes(model: TranslationModel) -> APIRouter:
         return {"translations": found}
 
     @router.post("/concordance", response_model=answers.Concordance)
-    async def concordance(query: queries.ConcordanceQuery) -> object:
+    async def concordance(query: queries.ConcordanceQuery, served: Chosen) -> object:
         """Where a word or phrase occurs, grouped by its translation."""
         return await lane.run(
-            model.concordance, query.phrase, side=query.side, k=query.k, examples=query.examples
+            served.model.concordance,
+            query.phrase,
+            side=query.side,
+            k=query.k,
+            examples=query.examples,
         )
 
     return router
 
 
-def batch_routes(model: TranslationModel) -> APIRouter:
+def batch_routes() -> APIRouter:
     router, lane = APIRouter(tags=["Batches"]), Lane()
 
     @router.post("/tags", response_model=answers.Targets)
-    async def tags(query: queries.PairsQuery) -> object:
+    async def tags(query: queries.PairsQuery, served: Chosen) -> object:
         """Each target, with the tags and placeholders that its source has."""
-        tagged = await lane.run(transfer_tags, query.texts(), model)
+        tagged = await lane.run(transfer_tags, query.texts(), served.model)
         return {"targets": [pair.target for pair in tagged]}
 
     @router.post("/audit", response_model=answers.Audit)
-    async def audit(query: queries.PairsQuery) -> object:
+    async def audit(query: queries.PairsQuery, served: Chosen) -> object:
         """The risk that each pair is wrong, with reasons."""
-        return await lane.run(run_audit, query.texts(), model=model)
+        return await lane.run(run_audit, query.texts(), model=served.model)
 
     return router
 

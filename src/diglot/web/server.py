@@ -1,8 +1,8 @@
-"""From a saved model to a running server."""
+"""From saved models to a running server."""
 
 import os
 import socket
-from pathlib import Path
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
 
 import uvicorn
@@ -13,17 +13,17 @@ import diglot
 from diglot.audit.review import Review
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
-from diglot.core.store import model_kind
+from diglot.corpus.pairs import Languages
 from diglot.corpus.reading import Corpus
-from diglot.lm.model import LanguageModel
-from diglot.memory.model import KIND, TranslationModel
+from diglot.memory.model import TranslationModel
 from diglot.memory.results import MAX_CHARACTERS
 from diglot.web import routes
-from diglot.web.answers import Info
+from diglot.web.answers import Info, ModelInfo
 from diglot.web.app import create_app
 from diglot.web.queries import MAX_K, MAX_PAIRS
 from diglot.web.review_routes import review_routes
 from diglot.web.safety import MAX_BODY_BYTES, Access
+from diglot.web.served import UNNAMED, Served, load_models
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
@@ -37,39 +37,61 @@ _LIMITS = {
 
 
 def load_app(
-    path: PathLike,
+    paths: PathLike | Sequence[PathLike],
     access: Access,
     *,
     corpus: Corpus | None = None,
     quality: "QualityModel | None" = None,
+    languages: Mapping[str, Languages] | None = None,
+    default_languages: Languages = UNNAMED,
 ) -> ASGIApp:
-    """Load a translation model or a language model, and ready it for the first keystroke."""
-    name = Path(path).resolve().name
-    is_translation = model_kind(path) == KIND
-    if corpus is not None and not is_translation:
-        raise InputError(f"{path}: a review needs a model that diglot train made")
-    language = LanguageModel.load(path)
-    language.predict()
-    routers: list[APIRouter] = [routes.prediction_routes(language)]
-    spaced = True
-    if is_translation:
-        model = TranslationModel.load(path)
-        review = review_routes(Review(model, corpus), name, corpus)
-        _warm_up(model)
-        spaced = model.spaced
-        routers.insert(0, routes.typing_routes(model))
-        routers += routes.word_routes(model), routes.batch_routes(model), review
+    """Load translation models or language models, and ready them for the first keystroke.
+
+    The first one answers requests that choose none, and reviews the `corpus`.
+    """
+    paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    first, *_ = models = load_models(paths, languages, default_languages)
+    if corpus is not None and not first.translation_model:
+        raise InputError(f"{paths[0]}: a review needs a model that diglot train made")
+    api, unlisted = APIRouter(prefix="/api"), APIRouter(include_in_schema=False)
+    if any(served.translation_model for served in models):
+        api.include_router(routes.typing_routes())
+        api.include_router(routes.word_routes())
+        api.include_router(routes.batch_routes())
+    api.include_router(routes.prediction_routes())
+    for served in models:
+        served.language_model.predict()
+        if model := served.translation_model:
+            _warm_up(model)
+            own = corpus if served is first else None
+            review = review_routes(Review(model, own), served.path.name, own)
+            unlisted.include_router(review, prefix=f"/api/models/{served.name}")
+            if served is first:
+                api.include_router(review)
     if quality:
-        routers.append(routes.quality_routes(quality))
+        api.include_router(routes.quality_routes(quality))
+    listed = list(map(_described, models))
     info = Info(
-        name=name,
-        kind="translation" if is_translation else "language",
+        name=first.path.name,
+        kind=listed[0].kind,
         version=diglot.__version__,
-        spaced=spaced,
+        spaced=listed[0].spaced,
         quality=quality is not None,
         limits=_LIMITS,
+        models=listed,
     )
-    return create_app(info, routers, access)
+    return create_app(info, models, [api, unlisted], access)
+
+
+def _described(served: Served) -> ModelInfo:
+    model = served.translation_model
+    return ModelInfo(
+        name=served.name,
+        kind="translation" if model else "language",
+        source_lang=served.languages[0],
+        target_lang=served.languages[1],
+        spaced=model.spaced if model else True,
+    )
 
 
 def _warm_up(model: TranslationModel) -> None:
