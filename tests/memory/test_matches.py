@@ -1,4 +1,5 @@
 import random
+from itertools import accumulate
 
 import pytest
 from memory import phrasebook
@@ -8,19 +9,23 @@ from diglot import InputError, TranslationModel
 
 
 def similarity(a, b):
-    row = list(range(len(b) + 1))
+    def weight(token):
+        return 3 if token in (",", "7", "%s") else 30 if token == "を" else 100
+
+    row = [0, *accumulate(map(weight, b))]
     for word in a:
-        above, row = row, [row[0] + 1]
+        above, row = row, [row[0] + weight(word)]
         for j, other in enumerate(b):
-            row.append(min(above[j] + (word != other), above[j + 1] + 1, row[j] + 1))
-    return 1 - row[-1] / max(len(a), len(b))
+            replaced = above[j] + (word != other) * max(weight(word), weight(other))
+            row.append(min(replaced, above[j + 1] + weight(word), row[j] + weight(other)))
+    return min(1 - row[-1] / max(sum(map(weight, one)) for one in (a, b)), 1 if a == b else 0.99)
 
 
 def test_matches_are_those_of_a_scan():
     chance = random.Random(0)
 
     def sentence():
-        return chance.choices("abcdefg", k=chance.randint(1, 9))
+        return chance.choices([*"abcde,7を", "%s"], k=chance.randint(1, 9))
 
     pairs = [(" ".join(sentence()), chance.choice("xy")) for _ in range(300)]
     model = TranslationModel.train(pairs)
@@ -33,6 +38,25 @@ def test_matches_are_those_of_a_scan():
         for match in found:
             assert match.similarity == pytest.approx(similarity(query, match.pair.source.split()))
             assert match.copies == pairs.count((match.pair.source, match.pair.target))
+
+
+@pytest.mark.parametrize(
+    ("query", "source", "percent"),
+    [
+        ("Cancel…", "Cancel", 97),
+        ("Cancel", "_Cancel...", 91),
+        ("<b>CANCEL</b>", "Cancel", 94),
+        ("Page 12 of %d", "Page 7 of {count}", 97),
+        ("Delete the page", "Delete the form", 66),
+        ("Cancel: %s.", "Delete: %s.", 8),
+        ("キャンセル。", "キャンセル", 97),
+        ("３件を削除", "12件を削除", 98),
+        ("ファイルを保存しました", "ファイルを削除しました", 65),
+    ],
+)
+def test_only_words_cost_much(query, source, percent):
+    (match,) = TranslationModel.train([(source, "x")]).matches(query, min_similarity=0)
+    assert int(match.similarity * 100) == percent
 
 
 def test_differences_are_marked_on_all_three_texts():

@@ -11,7 +11,10 @@ HERE = Path(__file__).parent
 
 
 @pytest.mark.parametrize("name", ["format1-words", "format2-words"])
-def test_a_model_keeps_its_rules_even_when_it_is_saved_again(name, tmp_path):
+def test_a_model_keeps_its_rules_even_when_it_is_saved_again(name, tmp_path, monkeypatch):
+    # The similarities were recorded with all tokens counting alike, which shows any other split.
+    for kind in ("WORD", "PARTICLE", "SIGN"):
+        monkeypatch.setattr(f"diglot.memory.token_weights._{kind}_WEIGHT", 1)
     expected = json.loads((HERE / name / "answers.json").read_text())
     diglot.TranslationModel.load(HERE / name / "model").save(tmp_path / "again")
     assert answers(HERE / name / "model") == answers(tmp_path / "again") == expected

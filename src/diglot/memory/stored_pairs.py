@@ -20,6 +20,7 @@ from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Interned, Sentences, Vocabulary
 from diglot.corpus.pairs import Batch, Pair
 from diglot.memory.details import Details
+from diglot.memory.token_weights import Weights, weight_of
 from diglot.text.word_rules import WordRules
 
 SIDES = ("source", "target")
@@ -45,6 +46,14 @@ class StoredSide:
         """The pair that each token belongs to."""
         lengths = np.diff(self.sentences.offsets)
         return np.repeat(np.arange(len(lengths), dtype=np.int32), lengths)
+
+    @cached_property
+    def weights(self) -> Weights:
+        return Weights.of(map(weight_of, self.words.words), self.sentences)
+
+    @cached_property
+    def even_weights(self) -> Weights:
+        return Weights(np.ones(len(self.words), np.int32), np.diff(self.sentences.offsets))
 
     def sentence(self, pair: int) -> list[str]:
         (ids, offsets), words = self.sentences, self.words.words
