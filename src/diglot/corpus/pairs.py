@@ -94,6 +94,11 @@ class Pair:
     _stretches: tuple[Stretch, ...] = field(default=(), compare=False, repr=False)
 
     @property
+    def _date(self) -> str:
+        """Sorts by age, with the undated as the oldest."""
+        return self.changed or self.created or ""
+
+    @property
     def place(self) -> str:
         """Where to find the pair, for messages: "menus.tsv, line 12"."""
         if not self.file:

@@ -115,6 +115,33 @@ def category_pairs(
         yield name, replace(pair, source=source, form=pair.form._replace(names=tuple(names)))
 
 
+def covers(numbers: Sequence[int], others: Sequence[int]) -> bool:
+    """Whether one form serves all the numbers of another, as far as their examples show."""
+    if not (numbers and others):
+        return not (numbers or others)
+    known = [one for one in others if len(numbers) < _EXAMPLES or one <= numbers[-1]]
+    return bool(known) and set(known) <= set(numbers)
+
+
+def messages_in(pairs: Sequence[Pair]) -> Iterator[list[int]]:
+    """The positions of each plural's pairs, and of each other pair on its own."""
+    own: list[int] = []
+    for position, pair in enumerate(pairs):
+        if own and not _is_next_form(pairs[own[-1]], pair):
+            yield own
+            own = []
+        own.append(position)
+    if own:
+        yield own
+
+
+def _is_next_form(last: Pair, pair: Pair) -> bool:
+    if not (last.form and pair.form) or (last.unit, last.context) != (pair.unit, pair.context):
+        return False
+    is_later = last.form.position < pair.form.position
+    return last.form[2:4] == pair.form[2:4] and (is_later or last.form == pair.form)
+
+
 def state_of(target: str, *, is_fuzzy: bool = False) -> State:
     return "untranslated" if not target.strip() else "fuzzy" if is_fuzzy else "translated"
 

@@ -67,11 +67,19 @@ class Entry(NamedTuple):
         return [position for position, reason in enumerate(self.reasons) if reason is None]
 
 
+class Provenance(NamedTuple):
+    """Where a target that is yet to be reviewed comes from: in words, and as the memory's pair."""
+
+    note: str
+    origin: Pair
+
+
 class Edit(NamedTuple):
     """What becomes of an entry when its file is written again."""
 
     output: int | None = 0  # which of the outputs gets it; None drops it
     pairs: Mapping[int, Pair] = {}  # by position: those with a new target, new codes or a new state
+    provenances: Mapping[int, Provenance] = {}  # of some of those, for formats with a place for it
 
 
 def check_length(pair: Pair) -> None:

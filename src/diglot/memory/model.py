@@ -37,6 +37,7 @@ from diglot.memory.results import (
     SearchSide,
     Suggestion,
     check_count,
+    check_share,
     check_text,
 )
 from diglot.memory.stored_pairs import StoredPairs
@@ -214,7 +215,7 @@ class TranslationModel:
         """The best word and one or more after it, if all of them together are this likely."""
         check_text("source", source)
         check_text("typed text", typed)
-        _check_share("confidence", confidence)
+        check_share("confidence", confidence)
         return self._current().of_source(source).continuation(typed, confidence)
 
     def matches(self, source: str, k: int = 3, *, min_similarity: float = 0.5) -> list[Match]:
@@ -223,7 +224,7 @@ class TranslationModel:
         Of equally close ones, the confirmed come first, then the newest, then the commonest.
         """
         check_text("source", source)
-        _check_share("least similarity", min_similarity)
+        check_share("least similarity", min_similarity)
         stores = self._current().reader.stores
         return find_matches(stores, source, check_count("k", k), min_similarity)
 
@@ -270,7 +271,7 @@ class TranslationModel:
     def _translations(self, source: str, least: float) -> Iterator[Translation]:
         """Best first. Each is worked out only when it is asked for."""
         check_text("source", source)
-        _check_share("least similarity", least)
+        check_share("least similarity", least)
         return translations(self._current(), source, least)
 
     def _training_copies(self, batches: Iterable[Batch]) -> Int64s:
@@ -326,8 +327,3 @@ def _commonest_languages(bitext: Bitext) -> Languages:
         for counter, name in zip(tags, ("source_lang", "target_lang"), strict=True):
             counter.update(filter(None, batch.column(name)))
     return Languages(*(counter.most_common(1)[0][0] if counter else None for counter in tags))
-
-
-def _check_share(name: str, share: float) -> None:
-    if not 0 <= share <= 1:
-        raise InputError(f"the {name} must be from 0 to 1, not {share}")

@@ -105,3 +105,13 @@ def check_count(name: str, count: int, least: int = 1) -> int:
     if not least <= count <= MAX_K:
         raise InputError(f"{name} must be from {least} to {MAX_K:,}, not {count}")
     return as_integer(count)
+
+
+def check_share(name: str, share: float) -> None:
+    if not 0 <= share <= 1:
+        raise InputError(f"the {name} must be from 0 to 1, not {share}")
+
+
+def percent(similarity: float) -> int:
+    """Rounded down, so that only an exact match is 100."""
+    return int(round(similarity * 100, 6))

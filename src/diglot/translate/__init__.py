@@ -1,0 +1,1 @@
+"""Whole files: pre-translation, match analysis, and merging of memories."""
