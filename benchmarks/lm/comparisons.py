@@ -16,6 +16,7 @@ from benchmarks.lm.queries import oanc, query_microseconds, windows
 from diglot import LanguageModel
 from diglot.core.plots import log_scale, panels
 from diglot.lm.index import ABSENT, find_word
+from diglot.lm.packed import float_at, number_at
 from diglot.lm.search.lists import uniform_share, weighted_lists, word_probability
 
 ALGORITHMS = {"threshold": "Threshold", "nra": "NRA", "scan": "scan"}
@@ -45,7 +46,7 @@ def entry_at(index, table, ngram, position):
     if parent == ABSENT:
         return ABSENT
     context = parent + own.context_shift
-    start, stop = np.int64(index.starts[context]), np.int64(index.starts[context + 1])
+    start, stop = number_at(index.starts, context), number_at(index.starts, context + 1)
     return find_word(index.words, start, stop, ngram[position])
 
 
@@ -53,7 +54,9 @@ def entry_at(index, table, ngram, position):
 def by_definition(index, table, ngram):
     """P(the last word | the others) at one node, which looks up its own context."""
     if table == 0:
-        return index.alphas[ngram[-1]] + index.backoffs[0] * uniform_share(index)
+        return float_at(index.alphas, ngram[-1]) + float_at(index.backoffs, 0) * uniform_share(
+            index
+        )
     below = 0.0
     for lower in range(table):
         if index.skips[table, lower]:
@@ -63,9 +66,10 @@ def by_definition(index, table, ngram):
     if parent == ABSENT:
         return below
     context = parent + own.context_shift
-    start, stop = np.int64(index.starts[context]), np.int64(index.starts[context + 1])
+    start, stop = number_at(index.starts, context), number_at(index.starts, context + 1)
     entry = find_word(index.words, start, stop, ngram[-1])
-    return (0.0 if entry == ABSENT else index.alphas[entry]) + index.backoffs[context] * below
+    alpha = 0.0 if entry == ABSENT else float_at(index.alphas, entry)
+    return alpha + float_at(index.backoffs, context) * below
 
 
 @numba.njit

@@ -6,7 +6,9 @@ import pytest
 from lm.oracle import best_by_brute_force, random_histories, random_sentences
 
 from diglot import InputError, LanguageModel
+from diglot.lm.index import lay_out_tables
 from diglot.lm.ngrams import freeze
+from diglot.lm.packed import Floats, float_at, word_at
 from diglot.lm.search.lists import TERM, narrow, weighted_lists
 from diglot.lm.search.trie import build_peaks, open_cursors, read_next
 from diglot.lm.words import prefix_range
@@ -56,7 +58,8 @@ def test_a_model_of_unknown_words_suggests_nothing():
 def test_cursors_read_any_range_best_first(model):
     generator = np.random.default_rng(5)
     alphas = generator.integers(0, 3000, 9000).astype(np.float32)
-    index = freeze(model._ngrams.index._replace(alphas=alphas, peaks=build_peaks(alphas)))
+    own = {"alphas": Floats.plain(alphas), "peaks": build_peaks(alphas)}
+    index = freeze(model._ngrams.index._replace(tables=lay_out_tables([0], [9000]), **own))
     ranges = [(0, 9000), (15, 17), (256, 512), *np.sort(generator.integers(0, 9000, (40, 2)))]
     terms = np.array([(0, start, stop, 1) for start, stop in ranges], TERM)
     cursors = open_cursors(index, terms)
@@ -130,7 +133,9 @@ def _read_all_lists(index, history, first, stop):
     for number, term in enumerate(lists.terms):
         while cursors.states[number].size:
             entry = read_next(index, cursors, number)
-            scores[index.words[entry] - first] += term.weight * index.alphas[entry]
+            scores[word_at(index.words, entry) - first] += term.weight * float_at(
+                index.alphas, entry
+            )
     return scores
 
 

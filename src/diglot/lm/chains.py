@@ -1,5 +1,7 @@
 """Models without gaps, whose n-grams are rows of words: reading those, and making one from them."""
 
+from bisect import bisect_right
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +13,14 @@ from diglot.lm.index import (
     Index,
     chain_patterns,
     chain_skips,
+    context_count,
     find_followers,
     int64,
     lay_out_tables,
+    plain_arrays,
 )
 from diglot.lm.ngrams import freeze
+from diglot.lm.packed import Numbers, Words, number_at, numbers_in, words_at
 from diglot.lm.scoring import evaluate
 from diglot.lm.search.trie import build_peaks
 
@@ -53,9 +58,10 @@ class Table(NamedTuple):
     def find(self, contexts: Int64s, words: Int32s) -> Int64s:
         """The entry of each word after its context, or ABSENT."""
         found, words = np.full(len(words), ABSENT), np.ascontiguousarray(words)
+        starts, own = Numbers.plain(self.starts), Words.plain(self.words)
         for first in range(0, len(found) if len(self.words) else 0, _RUN_SEARCHES):
             run = slice(first, first + _RUN_SEARCHES)
-            find_followers(self.starts, self.words, contexts[run], words[run], found[run])
+            find_followers(starts, own, contexts[run], words[run], found[run])
         return found
 
 
@@ -115,10 +121,7 @@ class Draft:
             Index(
                 layout,
                 chain_skips(order),
-                _joined(words),
-                self.alphas.view(),
-                _joined(starts),
-                self.backoffs.view(),
+                *plain_arrays(_joined(words), self.alphas, _joined(starts), self.backoffs),
                 np.empty(0, np.int64),
                 interpolated=False,
             )
@@ -134,15 +137,18 @@ def _joined(parts: list[Array]) -> Array:
     return whole
 
 
-def contexts_of(index: Index, entries: Array) -> Int64s:
-    return np.searchsorted(index.starts, entries.astype(np.uint32), "right") - 1
+def contexts_of(index: Index, entries: Int64s) -> Int64s:
+    """Of one entry or more. All starts between those of the first and the last are read."""
+    contexts, start_of = range(context_count(index.tables)), partial(number_at, index.starts)
+    first, stop = (bisect_right(contexts, e, key=start_of) for e in (entries.min(), entries.max()))
+    return first - 1 + np.searchsorted(numbers_in(index.starts, first, stop), entries, "right")
 
 
-def ngram_words(index: Index, table: int, entries: Array) -> Int32s:
+def ngram_words(index: Index, table: int, entries: Int64s) -> Int32s:
     """Each entry's n-gram, as a row of word ids."""
     words = np.empty((len(entries), table + 1), np.int32)
     for column in range(table, -1, -1):
-        words[:, column] = index.words[entries]
+        words[:, column] = words_at(index.words, entries)
         entries = contexts_of(index, entries) - index.tables["context_shift"][column]
     return words
 

@@ -16,6 +16,7 @@ import numpy as np
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s, offsets_of
 from diglot.core.errors import InputError
 from diglot.core.runtime.kernels import bare_kernel, kernel
+from diglot.lm.packed import Floats, Numbers, Words, number_at, word_at
 
 MAX_ORDER = 6
 MAX_ENTRIES = (1 << 32) - 1
@@ -46,12 +47,19 @@ class Index(NamedTuple):
 
     tables: Array  # of TABLE, in order of pattern
     skips: Float64s  # [table, lower table]; each row but the first sums to 1
-    words: Int32s  # by entry
-    alphas: Float32s  # by entry
-    starts: Array  # uint32 by context, and one more: its first entry
-    backoffs: Float32s  # by context
+    words: Words  # by entry
+    alphas: Floats  # by entry
+    starts: Numbers  # by context, and one more: its first entry
+    backoffs: Floats  # by context
     peaks: Int64s  # range maxima of `alphas`, for best-first reading
     interpolated: bool
+
+
+def plain_arrays(
+    words: Int32s, alphas: Float32s, starts: Array, backoffs: Float32s
+) -> tuple[Words, Floats, Numbers, Floats]:
+    """Those fields of an `Index`. They show any later change to the arrays."""
+    return Words.plain(words), Floats.plain(alphas), Numbers.plain(starts), Floats.plain(backoffs)
 
 
 def chain_patterns(order: int) -> list[int]:
@@ -91,26 +99,30 @@ def lay_out_tables(patterns: Sequence[int], sizes: Sequence[int]) -> Array:
     return tables
 
 
+def context_count(tables: Array) -> int:
+    return 1 + int(tables["size"][tables["parent"][1:]].sum())
+
+
 @bare_kernel
-def lower_bound(words: Int32s, start: int, stop: int, word: int) -> int:
+def lower_bound(words: Words, start: int, stop: int, word: int) -> int:
     """The first entry from `start` to `stop` whose word is not below `word`, or `stop`."""
     size = stop - start
     while size > 0:
         half = size >> 1
-        start += (size - half) * (words[start + half] < word)  # no branch to mispredict
+        start += (size - half) * (word_at(words, start + half) < word)  # no branch to mispredict
         size = half
     return start
 
 
 @bare_kernel
-def find_word(words: Int32s, start: int, stop: int, word: int) -> int:
+def find_word(words: Words, start: int, stop: int, word: int) -> int:
     entry = lower_bound(words, start, stop, word)
-    return entry if entry < stop and words[entry] == word else ABSENT
+    return entry if entry < stop and word_at(words, entry) == word else ABSENT
 
 
 @kernel
 def find_followers(
-    starts: Array, words: Int32s, contexts: Int64s, wanted: Int32s, found: Int64s
+    starts: Numbers, words: Words, contexts: Int64s, wanted: Int32s, found: Int64s
 ) -> None:
     """Set `found` to the entry of each wanted word after its context. Either may be ABSENT.
 
@@ -118,26 +130,30 @@ def find_followers(
     """
     searches = np.empty(len(contexts), np.uint32)  # the unfinished ones
     sizes = np.empty(len(contexts), np.uint32)
+    present = active = 0
     for n in range(len(contexts)):
-        context = max(contexts[n], 0)
-        sizes[n] = (starts[context + 1] - starts[context]) * (contexts[n] != ABSENT)
-        found[n] = np.int64(starts[context]) if sizes[n] else ABSENT
-    active = 0
-    for n in range(len(contexts)):
-        searches[np.uint64(active)] = n
-        active += sizes[n] > 1
+        found[n], searches[np.uint64(present)] = ABSENT, n
+        present += contexts[n] != ABSENT
+    for search in range(present):
+        one = searches[search]
+        start = number_at(starts, contexts[one])
+        sizes[one] = number_at(starts, contexts[one] + 1) - start
+        found[one] = start if sizes[one] else ABSENT
+    for search in range(present):
+        searches[np.uint64(active)] = one = searches[search]
+        active += sizes[one] > 1
     while active:
         unfinished = 0
         for search in range(active):
             one = searches[search]
             entry, size = found[one], int64(sizes[one])
             half = size >> 1
-            found[one] = entry + half * (words[np.uint64(entry + half)] <= wanted[one])
+            found[one] = entry + half * (word_at(words, entry + half) <= wanted[one])
             sizes[one], searches[np.uint64(unfinished)] = size - half, one
             unfinished += size - half > 1
         active = unfinished
     for n in range(len(contexts)):
-        found[n] = found[n] if words[max(found[n], 0)] == wanted[n] else ABSENT
+        found[n] = found[n] if word_at(words, max(found[n], 0)) == wanted[n] else ABSENT
 
 
 @kernel

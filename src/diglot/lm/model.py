@@ -23,9 +23,9 @@ from diglot.core.tokens import Sentences
 from diglot.lm import decoding
 from diglot.lm.building.training import Recipe, train_ngrams
 from diglot.lm.decoding import State
-from diglot.lm.mixing.mixture import VERSION, Mixture, Model, from_bundle
+from diglot.lm.mixing.mixture import Mixture, Model, from_bundle
 from diglot.lm.mixing.weights import checked_weights, tuned_weights
-from diglot.lm.ngrams import KIND, Ngrams
+from diglot.lm.ngrams import KIND, VERSION, Ngrams
 from diglot.lm.savings import Savings, typed_spans
 from diglot.lm.scoring import Score, Scored, SentenceScore, log10s_of
 from diglot.lm.search.explain import Explanation

@@ -6,18 +6,19 @@ from typing import Any, Self
 
 import numpy as np
 
-from diglot.core.arrays import Int32s
+from diglot.core.arrays import Array, Int32s
 from diglot.core.errors import ModelError
 from diglot.core.store import Bundle
 from diglot.core.tokens import Vocabulary
-from diglot.lm.index import Index, lay_out_tables
+from diglot.lm.index import Index, lay_out_tables, plain_arrays
+from diglot.lm.packed import Floats, Numbers, Words
 from diglot.lm.words import FIRST_WORD, MARKERS, START, UNK
 from diglot.text.word_rules import CURRENT, SETTING, WordRules, stored_rules
 
 KIND = "lm"
-VERSION = 2
+VERSION = 4
 
-_STORED_ARRAYS = ("skips", "words", "alphas", "starts", "backoffs", "peaks")
+_FIRST_PACKED_VERSION = 4
 
 
 class Wording:
@@ -63,14 +64,14 @@ class Ngrams(Wording):
 
     def page_in(self) -> None:
         """Touch every page in order, so that no later query waits for the disk."""
-        for name in _STORED_ARRAYS:
-            getattr(self.index, name).ravel().view(np.uint8)[:: mmap.PAGESIZE].sum()
+        for array in _arrays_of(self.index).values():
+            array.ravel().view(np.uint8)[:: mmap.PAGESIZE].sum()
 
     def to_bundle(self) -> Bundle:
         tables = self.index.tables
         layout = {"patterns": tables["pattern"].tolist(), "sizes": tables["size"].tolist()}
-        arrays = {name: getattr(self.index, name) for name in _STORED_ARRAYS}
-        arrays |= self.vocabulary.to_arrays("vocabulary")
+        layout["word_width"] = self.index.words.width
+        arrays = _arrays_of(self.index) | self.vocabulary.to_arrays("vocabulary")
         return Bundle(
             KIND, VERSION, {**self.settings, **layout, SETTING: self.rules.version}, arrays
         )
@@ -82,22 +83,38 @@ class Ngrams(Wording):
                 f"expected a model of kind {KIND!r} in format {VERSION}, "
                 f"not {bundle.kind!r} in format {bundle.version}"
             )
-        settings = dict(bundle.settings)
-        index = Index(
-            tables=lay_out_tables(settings.pop("patterns"), settings.pop("sizes")),
-            interpolated=settings["smoothing"] != "arpa",
-            **{name: bundle.arrays[name] for name in _STORED_ARRAYS},
-        )
-        return cls(
-            Vocabulary.from_arrays(bundle.arrays, "vocabulary"),
-            index,
-            settings,
-            stored_rules(settings),
-        )
+        settings, arrays = dict(bundle.settings), bundle.arrays
+        if bundle.version < _FIRST_PACKED_VERSION:
+            fields = plain_arrays(*(arrays[n] for n in ("words", "alphas", "starts", "backoffs")))
+        else:
+            fields = _packed_arrays(arrays, settings.pop("word_width"))
+        tables = lay_out_tables(settings.pop("patterns"), settings.pop("sizes"))
+        interpolated = settings["smoothing"] != "arpa"
+        index = Index(tables, arrays["skips"], *fields, arrays["peaks"], interpolated)
+        vocabulary = Vocabulary.from_arrays(arrays, "vocabulary")
+        return cls(vocabulary, index, settings, stored_rules(settings))
+
+
+def _arrays_of(index: Index) -> dict[str, Array]:
+    arrays = {"skips": index.skips, "words": index.words.bits, "peaks": index.peaks}
+    arrays["starts"], arrays["starts_blocks"] = index.starts
+    for name, floats in (("alphas", index.alphas), ("backoffs", index.backoffs)):
+        (arrays[name], arrays[f"{name}_blocks"]), arrays[f"{name}_values"] = floats
+    return arrays
+
+
+def _packed_arrays(
+    arrays: Mapping[str, Array], word_width: int
+) -> tuple[Words, Floats, Numbers, Floats]:
+    def numbers(name: str) -> Numbers:
+        return Numbers(arrays[name], arrays[f"{name}_blocks"])
+
+    alphas, backoffs = (Floats(numbers(n), arrays[f"{n}_values"]) for n in ("alphas", "backoffs"))
+    return Words(arrays["words"], word_width), alphas, numbers("starts"), backoffs
 
 
 def freeze(index: Index) -> Index:
     """Make the arrays read-only, as a loaded model's are, so that kernels are compiled once."""
-    for name in _STORED_ARRAYS:
-        getattr(index, name).flags.writeable = False
+    for array in _arrays_of(index).values():
+        array.flags.writeable = False
     return index

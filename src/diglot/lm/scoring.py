@@ -10,6 +10,7 @@ from diglot.core.arrays import Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
 from diglot.lm.index import ABSENT, MAX_ORDER, Index, locate, top_table
+from diglot.lm.packed import gather_floats
 from diglot.lm.search.lists import uniform_share
 from diglot.lm.words import START, UNK
 
@@ -60,7 +61,7 @@ class Recursion(NamedTuple):
 def evaluate(index: Index, tokens: Int32s) -> Recursion:
     """`tokens` is from `encode`. If it starts inside a sentence, drop the first order - 1."""
     contexts, entries = locate(index, tokens)
-    backoffs, probabilities = np.empty(entries.shape), np.empty(entries.shape)
+    backoffs, probabilities = np.ones(entries.shape), np.zeros(entries.shape)
     mixed = np.full(len(tokens), uniform_share(index))
     for table in range(len(entries)):
         for lower in range(table):
@@ -68,13 +69,8 @@ def evaluate(index: Index, tokens: Int32s) -> Recursion:
             if weight > 0:
                 for position in range(len(tokens)):
                     mixed[position] += weight * probabilities[lower, position]
-        # Short loops with no branch, reading at 0 for ABSENT, let cache misses overlap.
-        for position in range(len(tokens)):
-            context = contexts[table, position]
-            backoff = index.backoffs[max(context, 0)]
-            backoffs[table, position] = 1.0 if context == ABSENT else backoff
-        for position in range(len(tokens)):
-            probabilities[table, position] = index.alphas[max(entries[table, position], 0)]
+        gather_floats(index.backoffs, contexts[table, :-1], backoffs[table])
+        gather_floats(index.alphas, entries[table], probabilities[table])
         for position in range(len(tokens)):
             from_below = backoffs[table, position] * mixed[position]
             own = probabilities[table, position] + from_below * index.interpolated

@@ -10,6 +10,7 @@ from diglot.core.runtime.kernels import kernel
 from diglot.lm.chains import row_probabilities
 from diglot.lm.index import ABSENT, Index, int64, locate
 from diglot.lm.ngrams import Ngrams
+from diglot.lm.packed import float_at, number_at
 from diglot.lm.savings import type_words
 from diglot.lm.scoring import token_probabilities
 from diglot.lm.search.explain import Explanation, explain_join
@@ -89,7 +90,8 @@ def _step(index: Index, ngram: Int32s, order: int) -> tuple[float, int]:
         while kept:
             context = contexts[kept]
             if context != ABSENT and (
-                index.starts[context] < index.starts[context + 1] or index.backoffs[context] != 1
+                number_at(index.starts, context) < number_at(index.starts, context + 1)
+                or float_at(index.backoffs, context) != 1
             ):
                 break
             kept -= 1

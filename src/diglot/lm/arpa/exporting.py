@@ -17,6 +17,7 @@ from diglot.lm.chains import ngram_words, row_probabilities
 from diglot.lm.mixing.merging import merged, singles
 from diglot.lm.mixing.mixture import Mixture, Model
 from diglot.lm.ngrams import Ngrams
+from diglot.lm.packed import floats_at
 from diglot.lm.scoring import LOG10_OF_ZERO
 from diglot.lm.words import START
 
@@ -67,14 +68,13 @@ def _format_entries(ngrams: Ngrams, table: int, numbers: Array) -> Column:
     fields = [_log10_text(np.minimum(probabilities, 1.0))]
     fields.append(_join([ngrams.vocabulary.column.take(column) for column in words.T], " "))
     if table + 1 < len(index.tables):
-        fields.append(
-            _log10_text(index.backoffs[entries + index.tables["context_shift"][table + 1]])
-        )
+        contexts = entries + index.tables["context_shift"][table + 1]
+        fields.append(_log10_text(floats_at(index.backoffs, contexts)))
     return _join([_join(fields, "\t"), pa.scalar("", pa.large_string())], "\n")
 
 
 def _log10_text(values: Array) -> Column:
-    log10s = np.log10(np.maximum(values.astype(np.float64), 10**LOG10_OF_ZERO))
+    log10s = np.log10(np.maximum(values, 10**LOG10_OF_ZERO))
     return pa.array(log10s.astype(np.float32)).cast(pa.large_string())
 
 

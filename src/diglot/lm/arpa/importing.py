@@ -17,11 +17,13 @@ from diglot.core.errors import InputError
 from diglot.core.files import PathLike, display_name
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
+from diglot.core.runtime.stash import Stash
 from diglot.core.tokens import Vocabulary, other_space_rows
 from diglot.lm.arpa.fields import WordTable
 from diglot.lm.arpa.outline import Outline
 from diglot.lm.arpa.reader import Rows
 from diglot.lm.arpa.runs import Run, read_runs
+from diglot.lm.building.packing import pack
 from diglot.lm.chains import (
     Draft,
     Table,
@@ -52,7 +54,7 @@ def import_arpa(path: PathLike, tokenize: bool, encoding: str, threads: int | No
             raise InputError(f"{outline.name}: {cause}")
         for _ in outline.sizes[1:]:
             importer.read_next_order(spellings)
-        index = _finish(importer.tables, outline.name)
+        index = pack(_finish(importer.tables, outline.name), Stash(), threads)
     settings = {"order": len(outline.sizes), "smoothing": "arpa", "tokenize": tokenize}
     # Other toolkits split at ASCII white space alone, so their words may hold a no-break space.
     if other_space_rows(vocabulary.column):
@@ -202,7 +204,7 @@ def _finish(tables: list[Table], name: str) -> Index:
         if len(entries):
             entries += index.tables["first_entry"][number]
             lower = row_probabilities(index, ngram_words(index, number, entries)[:, 1:])
-            draft.alphas[entries] = index.backoffs[contexts_of(index, entries)] * lower
+            draft.alphas[entries] = draft.backoffs[contexts_of(index, entries)] * lower
     if count := sum(map(len, added)):
         log.info(f"{name} lacks {counted(count, 'context')} of its n-grams; added by backing off.")
     return draft.finish()

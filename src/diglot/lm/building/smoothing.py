@@ -11,7 +11,7 @@ from diglot.core.runtime.kernels import kernel
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import Stash, mapped
 from diglot.lm.building.counting import Piece
-from diglot.lm.index import Index, lay_out_tables
+from diglot.lm.index import Index, context_count, lay_out_tables, plain_arrays
 from diglot.lm.search.trie import build_peaks
 
 FALLBACK_DISCOUNTS = (0.5, 1.0, 1.5)
@@ -46,11 +46,11 @@ def smooth(
     stash: Stash,
     threads: int,
 ) -> Index:
-    """Join the partitions into an index. Empties each one, to free its memory on the way."""
+    """Join the partitions into a plain index. Empties each one, to free its memory on the way."""
     sizes = np.array([[piece.kept for piece in pieces] for pieces in partitions], np.int64)
     tables = lay_out_tables(patterns, sizes.sum(axis=0).tolist())
     first_entries = tables["first_entry"] + sizes.cumsum(axis=0) - sizes  # [partition, table]
-    entries, contexts = int(sizes.sum()), 1 + int(sizes[:, tables["parent"][1:]].sum())
+    entries, contexts = int(sizes.sum()), context_count(tables)
     whole = list(map(stash.empty, (entries, entries, contexts + 1, contexts), _TYPES))
     whole[2][contexts:] = np.array([entries])
     by_count = np.array([[0.0, *table] for table in discounts])
@@ -75,8 +75,8 @@ def smooth(
     with progress("Smoothing", len(partitions)) as advance:
         for _ in map_shards(fill, range(len(partitions)), threads):
             advance(1)
-    output = _Output(*map(mapped, whole))
-    return Index(tables, skips, *output, build_peaks(whole[1]), interpolated=True)
+    arrays = plain_arrays(*map(mapped, whole))
+    return Index(tables, skips, *arrays, build_peaks(whole[1]), interpolated=True)
 
 
 def _join_unigrams(pieces: list[Piece]) -> Piece:

@@ -18,6 +18,7 @@ from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Vocabulary
 from diglot.lm.building.counting import MAX_TOKENS, Plan
+from diglot.lm.building.packing import pack
 from diglot.lm.building.partitions import (
     BUCKET_TOKENS,
     bucket_bytes,
@@ -46,6 +47,7 @@ _Blocks: TypeAlias = Callable[[], Iterable[Interned]]  # each call goes through 
 _ORDERS = {"mkn": range(1, MAX_ORDER + 1), "glm": range(2, 6)}
 _HELD_OUT_TOKENS = 100_000
 _MIN_HELD_OUT_STEP = 10
+_PACKED_SHARE = 0.1  # of the memory limit
 
 
 @dataclass(frozen=True)
@@ -124,7 +126,9 @@ def train_ngrams(
         )
     if held_out is not None:
         index = index._replace(skips=_fit(vocabulary, index, held_out.whole()))
-    return Ngrams(vocabulary, index, asdict(recipe))
+    return Ngrams(
+        vocabulary, pack(index, place.stash(_PACKED_SHARE), place.threads), asdict(recipe)
+    )
 
 
 class HeldOutModels:
@@ -166,7 +170,7 @@ class HeldOutModels:
 def _build(
     words: Vocabulary, blocks: _Blocks, recipe: Recipe, skips: Float64s, place: Workplace
 ) -> tuple[Vocabulary, Index, list[str]]:
-    """The model's words, its index, and the tables that had to take the fallback discounts."""
+    """The model's words, its plain index, and the tables that took the fallback discounts."""
     vocabulary, new_ids, frequencies = _number_words(words, blocks, recipe)
     plan = Plan(recipe.patterns, recipe.thresholds, len(vocabulary))
     tokens = (enclose(block.sentences, new_ids).ids for block in blocks())

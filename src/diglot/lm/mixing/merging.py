@@ -24,6 +24,7 @@ from diglot.lm.chains import (
 from diglot.lm.index import Index
 from diglot.lm.mixing.mixture import Mixture, Model
 from diglot.lm.ngrams import Ngrams
+from diglot.lm.packed import numbers_in, words_at
 from diglot.lm.words import START
 
 _SHARD_ENTRIES = 1 << 16
@@ -81,8 +82,9 @@ def _empty_tables(mixture: Mixture) -> list[Table]:
 def _keys(index: Index, number: int, contexts: Int64s, word_ids: Int64s) -> Int64s:
     if number >= len(index.tables):
         return np.empty(0, np.int64)
-    starts = index.starts[index.tables["first_context"][number] :][: len(contexts) + 1]
-    words = word_ids[index.words[starts[0] : starts[-1]]]
+    first = int(index.tables["first_context"][number])
+    starts = numbers_in(index.starts, first, first + len(contexts) + 1)
+    words = word_ids[words_at(index.words, np.arange(starts[0], starts[-1]))]
     return join_keys(np.repeat(contexts, np.diff(starts)), words)
 
 

@@ -14,12 +14,10 @@ from diglot.core.arrays import Float64s, Int32s, Int64s
 from diglot.core.columns import take
 from diglot.core.errors import InputError
 from diglot.core.store import Bundle
-from diglot.lm.ngrams import KIND, Wording
+from diglot.lm.ngrams import KIND, VERSION, Wording
 from diglot.lm.search.explain import SHOWN_WORDS, Explanation, Prediction, WeightedList
 from diglot.lm.single import Single
 from diglot.lm.words import FIRST_WORD, UNK, prefix_range, spelling_order, with_markers
-
-VERSION = 3  # of the kind `lm`. Any other model is still saved as earlier releases can read it.
 
 _DEEPENING = 3
 

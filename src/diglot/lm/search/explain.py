@@ -8,6 +8,7 @@ import numpy as np
 
 from diglot.core.arrays import Int32s
 from diglot.lm.ngrams import Ngrams
+from diglot.lm.packed import float_at, floats_at, word_at
 from diglot.lm.search.joins import NO_TRACE, Answer
 from diglot.lm.search.lists import narrow, weighted_lists
 
@@ -90,16 +91,19 @@ def explain_join(
     trace = np.full((sorted_accesses, 2), -1.0)
     ranked, _, random_accesses = join(index, history, first, stop, k, trace)
 
+    def shown(entry: int) -> tuple[str, float]:
+        return words[word_at(index.words, entry)], float(float_at(index.alphas, entry))
+
     lists, reads = [], []
     for table, start, end, weight in terms.tolist():
-        best = start + np.argsort(-index.alphas[start:end], kind="stable")[:SHOWN_WORDS]
-        heads = [(words[index.words[entry]], float(index.alphas[entry])) for entry in best]
+        best = np.argsort(-floats_at(index.alphas, np.arange(start, end)), kind="stable")
+        heads = [shown(start + place) for place in best[:SHOWN_WORDS].tolist()]
         context = _context(int(index.tables["pattern"][table]), [words[word] for word in history])
         lists.append(WeightedList(context, weight, end - start, heads))
     for place, threshold in trace[trace[:, 0] >= 0].tolist():
         entry = int(place)
         number = int(np.argmax(terms["start"] <= entry))
-        reads.append(Read(number, words[index.words[entry]], float(index.alphas[entry]), threshold))
+        reads.append(Read(number, *shown(entry), threshold))
     predictions = [Prediction(words[word], probability) for word, probability in ranked]
     return Explanation(
         predictions, index.interpolated, constant, lists, reads, sorted_accesses, random_accesses

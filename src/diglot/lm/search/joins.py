@@ -12,6 +12,7 @@ import numpy as np
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, inline_kernel, kernel
 from diglot.lm.index import Index, int64
+from diglot.lm.packed import float_at, word_at
 from diglot.lm.search.heap import drain, offer, worst_score
 from diglot.lm.search.lists import Lists, narrow, scan_lists, weighted_lists, word_probability
 from diglot.lm.search.trie import open_cursors, read_next
@@ -90,7 +91,7 @@ def threshold_join(
     for _ in range(_total_size(lists)):
         number = _heaviest_list(lists, cursors.states)
         entry = read_next(index, cursors, number)
-        word = int64(index.words[entry])
+        word = word_at(index.words, entry)
         if _slot_of(seen, scored, word) == scored:
             scored += 1
             kept = offer(best, kept, word_probability(index, lists, word), word)
@@ -120,11 +121,11 @@ def no_random_access_join(
     for _ in range(_total_size(lists)):
         number = _heaviest_list(lists, cursors.states)
         entry = read_next(index, cursors, number)
-        slot = _slot_of(seen, count, int64(index.words[entry]))
+        slot = _slot_of(seen, count, word_at(index.words, entry))
         if slot == count:
             alphas[slot] = _UNREAD
             count += 1
-        alphas[slot, number] = index.alphas[entry]
+        alphas[slot, number] = float_at(index.alphas, entry)
         if reads < len(trace):
             trace[reads, 0], trace[reads, 1] = (
                 entry,

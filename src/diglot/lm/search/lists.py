@@ -10,6 +10,7 @@ import numpy as np
 from diglot.core.arrays import Array, Float64s, Int32s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.lm.index import ABSENT, Index, find_word, int64, locate, lower_bound, top_table
+from diglot.lm.packed import float_at, number_at, word_at
 
 TERM = np.dtype(
     [("table", np.int64), ("start", np.int64), ("stop", np.int64), ("weight", np.float64)]
@@ -35,10 +36,11 @@ def weighted_lists(index: Index, history: Int32s) -> Lists:
         context = contexts[table, len(history)]
         passed_down = weights[table]
         if context != ABSENT:
-            passed_down *= index.backoffs[context]
+            passed_down *= float_at(index.backoffs, context)
             term = terms[count]
             term.table, term.weight = table, weights[table]
-            term.start, term.stop = index.starts[context], index.starts[context + 1]
+            term.start = number_at(index.starts, context)
+            term.stop = number_at(index.starts, context + 1)
             count += term.start < term.stop
         for lower in range(table):
             weights[lower] += passed_down * index.skips[table, lower]
@@ -83,7 +85,7 @@ def word_probability(index: Index, lists: Lists, word: int) -> float:
         term = lists.terms[number]
         entry = find_word(index.words, term.start, term.stop, word) if term.table else word
         if entry != ABSENT:
-            total += term.weight * index.alphas[entry]
+            total += term.weight * float_at(index.alphas, entry)
             if not index.interpolated:
                 break
     return total
@@ -96,9 +98,9 @@ def scan_lists(index: Index, lists: Lists, first: int, stop: int) -> Float64s:
     is_final = np.zeros(stop - first, np.bool_)
     for term in lists.terms:
         for entry in range(term.start, term.stop):
-            place = index.words[entry] - first
+            place = word_at(index.words, entry) - first
             if not is_final[place]:
-                scores[place] += term.weight * index.alphas[entry]
+                scores[place] += term.weight * float_at(index.alphas, entry)
                 is_final[place] = not index.interpolated
     return scores
 

@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Array, Float32s, Int64s
+from diglot.core.arrays import Array, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.runtime.stash import Stashed
 from diglot.lm.index import Index
+from diglot.lm.packed import Floats, float_at
 from diglot.lm.search.heap import pop, push
 
 _FAN_BITS = 4
@@ -37,25 +38,24 @@ class Cursors(NamedTuple):
 
 def build_peaks(alphas: Stashed) -> Int64s:
     starts = range(0, len(alphas), _ENTRIES_AT_ONCE)
-    levels = [np.concatenate([_block_peaks(alphas[n : n + _ENTRIES_AT_ONCE]) - n for n in starts])]
+    levels = [np.concatenate([_block_peaks(alphas[n : n + _ENTRIES_AT_ONCE], n) for n in starts])]
     while blocks := len(levels[-1]) >> _FAN_BITS:
         levels.append(levels[-1][: blocks * _FAN].reshape(blocks, _FAN).max(axis=1))
     return np.concatenate(levels)
 
 
-@kernel
-def _block_peaks(alphas: Float32s) -> Int64s:
-    peaks = np.empty(len(alphas) >> _FAN_BITS, np.int64)
-    for block in range(len(peaks)):
-        peaks[block] = _scan_entries(alphas, block * _FAN, (block + 1) * _FAN)
-    return peaks
+def _block_peaks(alphas: Array, first_entry: int) -> Int64s:
+    starts = np.arange(len(alphas) >> _FAN_BITS) * _FAN
+    bits = alphas.view(np.int32)[: len(starts) * _FAN]
+    best = starts + bits.reshape(-1, _FAN).argmax(axis=1)
+    return np.asarray(bits[best].astype(np.int64) << 32 | (_LOW_HALF - first_entry - best))
 
 
 @bare_kernel
-def _scan_entries(alphas: Float32s, start: int, stop: int) -> int:
+def _scan_entries(alphas: Floats, start: int, stop: int) -> int:
     peak = -1
     for entry in range(start, stop):
-        bits = np.int64(np.float32(alphas[np.uint64(entry)]).view(np.int32))
+        bits = np.int64(np.float32(float_at(alphas, entry)).view(np.int32))
         peak = max(peak, int(bits << 32 | (_LOW_HALF - entry)))
     return peak
 
@@ -75,10 +75,10 @@ def _whole_blocks(start: int, stop: int) -> tuple[int, int]:
 
 
 @kernel
-def _range_peak(alphas: Float32s, peaks: Int64s, start: int, stop: int) -> int:
+def _range_peak(alphas: Floats, peaks: Int64s, entries: int, start: int, stop: int) -> int:
     left, right = _whole_blocks(start, stop)
     peak = max(_scan_entries(alphas, start, left), _scan_entries(alphas, right, stop))
-    level, level_size = 0, len(alphas) >> _FAN_BITS
+    level, level_size = 0, entries >> _FAN_BITS
     while left < right:
         start, stop = left >> _FAN_BITS, right >> _FAN_BITS
         left, right = _whole_blocks(start, stop)
@@ -97,11 +97,12 @@ def _entry_of(peak: int) -> int:
 def _add_range(index: Index, cursors: Cursors, number: int, start: int, stop: int) -> None:
     state, heaps = cursors.states[number], cursors.heaps
     if start < stop:
-        peak = _range_peak(index.alphas, index.peaks, start, stop)
+        last = index.tables[-1]
+        peak = _range_peak(index.alphas, index.peaks, last.first_entry + last.size, start, stop)
         entry = _entry_of(peak)
         push(heaps, state.base, state.size, peak, (entry - start) << 32 | (stop - entry))
         state.size += 1
-    state.head = index.alphas[_entry_of(heaps[state.base, 0])] if state.size else 0.0
+    state.head = np.int32(heaps[state.base, 0] >> 32).view(np.float32) if state.size else 0.0
 
 
 @kernel

@@ -15,6 +15,7 @@ import numpy as np
 from diglot.core.arrays import Float32s, Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.lm.index import Index, find_word, int64
+from diglot.lm.packed import PLAIN_WIDTH, Words, word_at
 from diglot.lm.search.heap import drain, offer, worst_score
 from diglot.lm.search.lists import narrow, weighted_lists, word_probability
 from diglot.lm.search.trie import open_cursors, read_next
@@ -268,7 +269,7 @@ def top_words(
 
     lists = narrow(index, weighted_lists(index, history), ranges[2], ranges[3])
     cursors = open_cursors(index, lists.terms)
-    seen = np.zeros(ranges[3] - ranges[2], np.bool_)
+    seen, scored = np.zeros(ranges[3] - ranges[2], np.bool_), Words(sorted_ids, PLAIN_WIDTH)
     kept = int64(0)
     while True:
         threshold, heaviest, largest = lists.constant, -1, -1.0
@@ -279,8 +280,8 @@ def top_words(
                 heaviest, largest = number, share
         if heaviest < 0 or bar > threshold * scale:
             return candidates, drain(best, kept)
-        word = int64(index.words[read_next(index, cursors, heaviest)])
-        if not seen[word - ranges[2]] and find_word(sorted_ids, 0, len(sorted_ids), word) < 0:
+        word = word_at(index.words, read_next(index, cursors, heaviest))
+        if not seen[word - ranges[2]] and find_word(scored, 0, len(sorted_ids), word) < 0:
             score = word_probability(index, lists, word) * scale * _case_share(traits, word, case)
             kept = offer(best, kept, score, word)
             bar = max(bar, worst_score(best)) if kept == k else bar
