@@ -38,11 +38,16 @@ recursive_kernel = numba.njit(_nrt=False)
 
 
 @recursive_kernel
+def newest_distance(index, table):
+    return table.span - index.tables[table.parent].span
+
+
+@recursive_kernel
 def entry_at(index, table, ngram, position):
     if table == 0:
         return np.int64(ngram[position])
     own = index.tables[table]
-    parent = entry_at(index, own.parent, ngram, position - own.distance)
+    parent = entry_at(index, own.parent, ngram, position - newest_distance(index, own))
     if parent == ABSENT:
         return ABSENT
     context = parent + own.context_shift
@@ -62,7 +67,7 @@ def by_definition(index, table, ngram):
         if index.skips[table, lower]:
             below += index.skips[table, lower] * by_definition(index, lower, ngram)
     own = index.tables[table]
-    parent = entry_at(index, own.parent, ngram, len(ngram) - 1 - own.distance)
+    parent = entry_at(index, own.parent, ngram, len(ngram) - 1 - newest_distance(index, own))
     if parent == ABSENT:
         return below
     context = parent + own.context_shift

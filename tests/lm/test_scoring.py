@@ -1,4 +1,5 @@
 import math
+import random
 
 import numpy as np
 import pytest
@@ -87,3 +88,20 @@ def test_held_out_scores_are_those_of_a_model_of_the_other_folds():
 def test_held_out_scores_of_a_lone_sentence_are_uniform():
     log10s = held_out_log10s(intern_tokens([["a"], ["a"]]), Recipe(order=3))
     assert 10**log10s == pytest.approx([1, 0.5, 0.5] * 2)
+
+
+def test_a_file_is_split_and_scored_as_its_sentences_are(tmp_path):
+    words = ["a", "b", "é", "\0", "a\0", "seven77", "eight888", "ab" * 9, "ab" * 4 + "_" + "ab" * 5]
+    generator = random.Random(3)
+    model = LanguageModel.train([generator.choices(words, k=9) for _ in range(30)], order=3)
+    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace() and code not in b"\n\r"]
+    words += ["<s>", "</s>", "<unk>", "eight889", "ab" * 10, "\x1b", "!", "`", "\u200b"]
+    lines = [
+        "".join(generator.choice(generator.choice([words, spaces, spaces])) for _ in range(size))
+        for size in [*range(40)] * 20
+    ]
+    lines += ["<s>", "</s>", "<s> </s>", "<s> <s> a </s> </s>", "a\rb"]
+    (tmp_path / "text").write_bytes("\n".join(lines).encode())
+    found = list(model.score_sentences(tmp_path / "text"))
+    assert sum(len(score.token_log10_probabilities) for score in found) > 3000  # several runs
+    assert [score[1:] for score in found] == [model.score_sentence(line)[1:] for line in lines]

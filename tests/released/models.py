@@ -38,6 +38,9 @@ def write(folder):
         model.save(folder / f"lm-{smoothing}")
     parts = [diglot.LanguageModel.train(side, order=3) for side in zip(*PAIRS, strict=True)]
     diglot.LanguageModel.mix(parts, weights=[1, 3]).save(folder / "lm-mix")
+    parts[1].export_arpa(arpa := folder / "lm.arpa")
+    diglot.LanguageModel.import_arpa(arpa).save(folder / "lm-arpa")
+    arpa.unlink()
     for style in STYLES:
         diglot.Codec.train({"a.py": CODE * 3}, merges=20, style=style).save(
             folder / f"codec-{style}"
@@ -101,7 +104,7 @@ def _quality_model(path):
 
 READERS = {
     **{f"aligner-{method}": _aligner for method in METHODS},
-    **{f"lm-{smoothing}": _language_model for smoothing in (*SMOOTHINGS, "mix")},
+    **{f"lm-{smoothing}": _language_model for smoothing in (*SMOOTHINGS, "mix", "arpa")},
     **{f"codec-{style}": _codec for style in STYLES},
     "translation": _translation_model,
     "quality": _quality_model,

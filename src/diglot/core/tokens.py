@@ -13,7 +13,7 @@ from diglot.core.columns import Column, column_bytes, column_from_bytes, column_
 
 UNKNOWN = -1
 
-_OTHER_SPACE = "[\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]"
+OTHER_SPACES = "\x85\xa0\u1680\u2028\u2029\u202f\u205f\u3000" + "".join(map(chr, range(8192, 8203)))
 
 
 class Sentences(NamedTuple):
@@ -89,7 +89,7 @@ def other_space_rows(texts: Column) -> list[int]:
     if not len(starts):
         return []
     rows = np.flatnonzero(np.diff(np.searchsorted(starts, offsets)))
-    found = pc.indices_nonzero(pc.match_substring_regex(take(texts, rows), _OTHER_SPACE))
+    found = pc.indices_nonzero(pc.match_substring_regex(take(texts, rows), f"[{OTHER_SPACES}]"))
     return list(map(int, rows[numbers_of(found)]))
 
 

@@ -29,7 +29,7 @@ TABLE = np.dtype(
     [
         ("pattern", np.int64),
         ("parent", np.int64),  # the table whose entries are this table's contexts
-        ("distance", np.int64),  # of the newest kept word
+        ("span", np.int64),  # the distance of the oldest kept word
         ("first_entry", np.int64),
         ("size", np.int64),
         ("first_context", np.int64),
@@ -72,12 +72,8 @@ def chain_skips(order: int) -> Float64s:
     return np.eye(order, k=-1)
 
 
-def newest_distance(pattern: int) -> int:
-    return (pattern & -pattern).bit_length()
-
-
 def parent_pattern(pattern: int) -> int:
-    return pattern >> newest_distance(pattern)
+    return pattern >> (pattern & -pattern).bit_length()
 
 
 def lay_out_tables(patterns: Sequence[int], sizes: Sequence[int]) -> Array:
@@ -90,7 +86,7 @@ def lay_out_tables(patterns: Sequence[int], sizes: Sequence[int]) -> Array:
     tables = np.zeros(len(patterns), TABLE)
     tables["pattern"] = patterns
     tables["parent"] = [patterns.index(parent_pattern(pattern)) for pattern in patterns]
-    tables["distance"] = [newest_distance(pattern) for pattern in patterns]
+    tables["span"] = [pattern.bit_length() for pattern in patterns]
     tables["size"] = sizes
     tables["first_entry"] = offsets_of(tables["size"])[:-1]
     parents = tables[tables["parent"]]
@@ -126,63 +122,86 @@ def find_followers(
 ) -> None:
     """Set `found` to the entry of each wanted word after its context. Either may be ABSENT.
 
-    The binary searches advance in rounds, without branches, so that their cache misses overlap.
+    The binary searches advance in rounds, without branches, so that their cache misses overlap. One
+    that repeats the search before it is not made again.
     """
-    searches = np.empty(len(contexts), np.uint32)  # the unfinished ones
-    sizes = np.empty(len(contexts), np.uint32)
-    present = active = 0
+    searches = np.empty(len(contexts), np.uint32)
+    unfinished, sizes = np.empty(len(contexts), np.uint32), np.empty(len(contexts), np.uint32)
+    count = active = 0
+    last_context = last_word = ABSENT
     for n in range(len(contexts)):
-        found[n], searches[np.uint64(present)] = ABSENT, n
-        present += contexts[n] != ABSENT
-    for search in range(present):
+        is_repeat = (contexts[n] == last_context) & (wanted[n] == last_word)
+        last_context, last_word = contexts[n], wanted[n]
+        found[n], searches[np.uint64(count)] = ABSENT - is_repeat, n
+        count += (last_context | last_word >= 0) & (not is_repeat)
+    for search in range(count):
         one = searches[search]
-        start = number_at(starts, contexts[one])
-        sizes[one] = number_at(starts, contexts[one] + 1) - start
-        found[one] = start if sizes[one] else ABSENT
-    for search in range(present):
-        searches[np.uint64(active)] = one = searches[search]
+        found[one] = number_at(starts, contexts[one])
+        sizes[one] = number_at(starts, contexts[one] + 1) - found[one]
+    for search in range(count):
+        unfinished[np.uint64(active)] = one = searches[search]
         active += sizes[one] > 1
     while active:
-        unfinished = 0
+        left = 0
         for search in range(active):
-            one = searches[search]
+            one = unfinished[search]
             entry, size = found[one], int64(sizes[one])
             half = size >> 1
             found[one] = entry + half * (word_at(words, entry + half) <= wanted[one])
-            sizes[one], searches[np.uint64(unfinished)] = size - half, one
-            unfinished += size - half > 1
-        active = unfinished
+            sizes[one], unfinished[np.uint64(left)] = size - half, one
+            left += size - half > 1
+        active = left
+    for search in range(count):
+        one = searches[search]
+        is_found = (word_at(words, found[one] * sizes[one]) == wanted[one]) & (sizes[one] > 0)
+        found[one] |= int64(is_found) - 1
+    entry = ABSENT
     for n in range(len(contexts)):
-        found[n] = found[n] if word_at(words, max(found[n], 0)) == wanted[n] else ABSENT
+        found[n] = entry = entry if found[n] < ABSENT else found[n]
 
 
 @kernel
-def locate(index: Index, tokens: Int32s) -> tuple[Int64s, Int64s]:
-    """The context before each token, and the token's entry after it, as [table, position].
+def locate(index: Index, tokens: Int32s, firsts: Int64s) -> tuple[Int64s, Int64s]:
+    """The context and the entry of each n-gram whose oldest word is at `firsts`, as [table, first].
 
-    Contexts have one more column, for the position after the last token. Patterns that reach over a
-    sentence's start give nonsense, so use only the tables up to `top_table`.
+    Patterns that reach over a sentence's start give nonsense, so use only the tables up to
+    `top_table`.
     """
-    tables, length = index.tables, len(tokens)
-    contexts = np.full((len(tables), length + 1), ABSENT)
-    entries = np.empty((len(tables), length), np.int64)
-    contexts[0] = 0
-    for position in range(length):
-        entries[0, position] = tokens[position]
+    tables, wanted = index.tables, np.empty(len(firsts), np.int32)
+    contexts = np.empty((len(tables), len(firsts)), np.int64)
+    entries = np.empty((len(tables), len(firsts)), np.int64)
+    for n in range(len(firsts)):
+        contexts[0, n], entries[0, n] = 0, tokens[np.uint64(firsts[n])]
     for number in range(1, len(tables)):
         table = tables[number]
-        parents, own = entries[table.parent], contexts[number, table.distance :]
-        shift = table.context_shift
-        for n in range(len(own)):
-            own[n] = ABSENT if parents[n] == ABSENT else parents[n] + shift
-        find_followers(index.starts, index.words, contexts[number, :-1], tokens, entries[number])
+        parents, own = entries[table.parent], contexts[number]
+        shift, span = table.context_shift, table.span
+        for n in range(len(firsts)):
+            own[n] = parents[n] + shift | parents[n] >> 63  # ABSENT stays so
+        for n in range(len(firsts)):
+            last = firsts[n] + span
+            wanted[n] = tokens[np.uint64(last)] if last < len(tokens) else ABSENT
+        find_followers(index.starts, index.words, own, wanted, entries[number])
     return contexts, entries
+
+
+@kernel
+def contexts_after(index: Index, history: Int32s) -> Int64s:
+    """The context of the next word in each table up to `top_table`."""
+    firsts = np.empty(len(history), np.int64)
+    for first in range(len(firsts)):
+        firsts[first] = first
+    by_first, _ = locate(index, history, firsts)
+    contexts = np.empty(top_table(index.tables, len(history)) + 1, np.int64)
+    for table in range(len(contexts)):
+        contexts[table] = by_first[table, len(history) - index.tables[table].span] if table else 0
+    return contexts
 
 
 @bare_kernel
 def top_table(tables: Array, history_length: int) -> int:
     """The table that keeps as much of a history as the model can."""
     number = len(tables) - 1
-    while tables[number].pattern >> min(history_length, MAX_ORDER):
+    while tables[number].span > history_length:
         number -= 1
     return number

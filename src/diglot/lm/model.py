@@ -34,7 +34,9 @@ from diglot.lm.search.joins import JOINS
 from diglot.lm.single import Single
 from diglot.lm.text import (
     Sentence,
+    Shard,
     Text,
+    encode_block,
     intern_shard,
     is_piped,
     name_of,
@@ -44,6 +46,7 @@ from diglot.lm.text import (
     split_at_ascii_spaces,
     split_sentence,
 )
+from diglot.lm.word_table import WordTable
 from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, encode, prefix_range
 
 _Result = TypeVar("_Result")
@@ -375,12 +378,21 @@ class LanguageModel:
         threads: int | None,
         at_once: bool = False,
     ) -> Iterator[_Result]:
-        vocabulary, workers = self._ngrams.vocabulary, thread_count(threads)
+        workers = thread_count(threads)
         return map_shards(
-            lambda shard: function(encode(vocabulary, intern_shard(shard, self._split))),
+            lambda shard: function(self._encode(shard)),
             read_shards(text, encoding, at_once),
             1 if at_once else workers,  # more threads would read ahead
         )
+
+    def _encode(self, shard: Shard) -> Sentences:
+        if isinstance(shard, str) and not self._split:
+            return encode_block(self._word_table, shard)
+        return encode(self._ngrams.vocabulary, intern_shard(shard, self._split))
+
+    @cached_property
+    def _word_table(self) -> WordTable:
+        return WordTable.of(self._ngrams.vocabulary.column)
 
     @cached_property
     def _words(self) -> list[str]:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
+from diglot.core.arrays import Array, Float32s, Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 
 BLOCK = 64
@@ -109,21 +109,14 @@ def numbers_in(numbers: Numbers, start: int, stop: int) -> Int64s:
     return found
 
 
-def floats_at(floats: Floats, places: Int64s) -> Float64s:
-    found = np.empty(len(places))
-    gather_floats(floats, places, found)
-    return found
-
-
 @kernel
-def gather_floats(floats: Floats, places: Int64s, found: Float64s) -> None:
-    """Leaves `found` as it is where a place is negative.
-
-    Short loops with no branch to mispredict let the cache misses overlap.
-    """
-    wanted, count = np.empty(len(places), np.uint32), 0
+def floats_at(floats: Floats, places: Int64s, default: float) -> Float32s:
+    """A negative place gets the default. Loops with no branch to mispredict let misses overlap."""
+    found, wanted = np.empty(len(places), np.float32), np.empty(len(places), np.uint32)
+    count = 0
     for n in range(len(places)):
-        wanted[np.uint64(count)] = n
+        found[n], wanted[np.uint64(count)] = default, n
         count += places[n] >= 0
     for n in range(count):
         found[wanted[n]] = float_at(floats, places[wanted[n]])
+    return found

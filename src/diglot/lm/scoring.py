@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.core.arrays import Float64s, Int32s, Int64s
+from diglot.core.arrays import Float32s, Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
-from diglot.lm.index import ABSENT, MAX_ORDER, Index, locate, top_table
-from diglot.lm.packed import gather_floats
+from diglot.lm.index import MAX_ORDER, Index, locate, top_table
+from diglot.lm.packed import floats_at
 from diglot.lm.search.lists import uniform_share
 from diglot.lm.words import START, UNK
 
 LOG10_OF_ZERO = -99.0  # as ARPA files write it
 
-_RUN_TOKENS = 1 << 11  # scored at a time, so that the [table, position] arrays stay in cache
+_RUN_BITS = 19
+_RUN_TOKENS = (1 << _RUN_BITS) - MAX_ORDER  # looked up in one sweep through the model
+_CACHED_TOKENS = 1 << 10  # whose [table, position] arrays stay in cache
+_ALPHA, _BACKOFF = range(2)
+_NO_ALPHA = -1.0
 
 
 @dataclass(frozen=True)
@@ -57,45 +61,9 @@ class Recursion(NamedTuple):
     probabilities: Float64s  # [table, position]
 
 
-@kernel
 def evaluate(index: Index, tokens: Int32s) -> Recursion:
     """`tokens` is from `encode`. If it starts inside a sentence, drop the first order - 1."""
-    contexts, entries = locate(index, tokens)
-    backoffs, probabilities = np.ones(entries.shape), np.zeros(entries.shape)
-    mixed = np.full(len(tokens), uniform_share(index))
-    for table in range(len(entries)):
-        for lower in range(table):
-            weight = index.skips[table, lower]
-            if weight > 0:
-                for position in range(len(tokens)):
-                    mixed[position] += weight * probabilities[lower, position]
-        gather_floats(index.backoffs, contexts[table, :-1], backoffs[table])
-        gather_floats(index.alphas, entries[table], probabilities[table])
-        for position in range(len(tokens)):
-            from_below = backoffs[table, position] * mixed[position]
-            own = probabilities[table, position] + from_below * index.interpolated
-            is_absent = entries[table, position] == ABSENT
-            probabilities[table, position] = from_below if is_absent else own
-            mixed[position] = 0.0
-    tops = np.empty(len(tokens), np.int64)
-    history_length = 0
-    for position, word in enumerate(tokens):
-        history_length = 0 if word == START else history_length + 1
-        tops[position] = top_table(index.tables, history_length)
-    return Recursion(tops, backoffs, probabilities)
-
-
-@kernel
-def _token_probabilities(index: Index, tokens: Int32s, bos: bool) -> Float64s:
-    tops, _, by_table = evaluate(index, tokens)
-    probabilities = np.ones(len(tokens))
-    words_before = 0
-    for position, word in enumerate(tokens):
-        if word != START:
-            top = tops[position] if bos else top_table(index.tables, words_before)
-            probabilities[position] = by_table[top, position]
-        words_before = 0 if word == START else words_before + 1
-    return probabilities
+    return _recur(index, tokens, _look_up(index, tokens, np.arange(len(tokens))))
 
 
 def token_probabilities(index: Index, tokens: Int32s, bos: bool = True) -> Float64s:
@@ -103,8 +71,84 @@ def token_probabilities(index: Index, tokens: Int32s, bos: bool = True) -> Float
     probabilities = np.empty(len(tokens))
     for start in range(0, len(tokens), _RUN_TOKENS):
         lead, stop = min(start, MAX_ORDER - 1), start + _RUN_TOKENS
-        run = _token_probabilities(index, tokens[start - lead : stop], bos)
-        probabilities[start:stop] = run[lead:]
+        run = tokens[start - lead : stop]
+        found = _look_up(index, run, _sweep_order(run))
+        probabilities[start:stop] = _top_probabilities(index, run, found, bos)[lead:]
+    return probabilities
+
+
+def _sweep_order(tokens: Int32s) -> Int64s:
+    """Positions by their word and the next, as entries lie. Most cache misses are then saved."""
+    keys = np.arange(len(tokens))
+    if len(tokens) > _CACHED_TOKENS:
+        words = tokens.astype(np.int64) << _RUN_BITS
+        keys[:-1] |= words[1:]
+        words <<= (63 - _RUN_BITS) // 2  # too little for a huge vocabulary, which costs only time
+        keys |= words
+        keys.sort()
+        keys &= (1 << _RUN_BITS) - 1
+    return keys
+
+
+@kernel
+def _look_up(index: Index, tokens: Int32s, firsts: Int64s) -> Float32s:
+    """Of the n-grams that start at each position: [position, table, _ALPHA | _BACKOFF]."""
+    tables = len(index.tables)
+    found = np.empty((len(tokens), tables, 2), np.float32)
+    for start in range(0, len(firsts), _CACHED_TOKENS):
+        own = firsts[start : start + _CACHED_TOKENS]
+        contexts, entries = locate(index, tokens, own)
+        alphas = floats_at(index.alphas, entries.reshape(-1), _NO_ALPHA)
+        backoffs = floats_at(index.backoffs, contexts.reshape(-1), 1.0)
+        for n in range(len(own)):
+            for table in range(tables):
+                place = np.uint64(table * len(own) + n)
+                found[np.uint64(own[n]), table, _ALPHA] = alphas[place]
+                found[np.uint64(own[n]), table, _BACKOFF] = backoffs[place]
+    return found
+
+
+@kernel
+def _recur(index: Index, tokens: Int32s, found: Float32s) -> Recursion:
+    tables, length = index.tables, len(tokens)
+    backoffs, probabilities = np.empty((len(tables), length)), np.empty((len(tables), length))
+    mixed, tops = np.empty(length), np.empty(length, np.int64)
+    history_length = 0
+    for position in range(length):
+        history_length = 0 if tokens[position] == START else history_length + 1
+        mixed[position], tops[position] = uniform_share(index), top_table(tables, history_length)
+    for table in range(len(tables)):
+        for lower in range(table):
+            weight = index.skips[table, lower]
+            if weight > 0:
+                for position in range(length):
+                    mixed[position] += weight * probabilities[lower, position]
+        span = tables[table].span
+        for position in range(length):
+            first = np.uint64(max(position - span, 0))
+            probabilities[table, position] = found[first, table, _ALPHA]
+            backoffs[table, position] = found[first, table, _BACKOFF]
+        for position in range(length):
+            alpha = probabilities[table, position]
+            from_below = backoffs[table, position] * mixed[position]
+            own = alpha + from_below * index.interpolated
+            probabilities[table, position] = from_below if alpha == _NO_ALPHA else own
+            mixed[position] = 0.0
+    return Recursion(tops, backoffs, probabilities)
+
+
+@kernel
+def _top_probabilities(index: Index, tokens: Int32s, found: Float32s, bos: bool) -> Float64s:
+    probabilities = np.empty(len(tokens))
+    words_before = 0
+    for start in range(0, len(tokens), _CACHED_TOKENS):
+        first, stop = max(start - MAX_ORDER, 0), min(start + _CACHED_TOKENS, len(tokens))
+        tops, _, by_table = _recur(index, tokens[first:stop], found[first:stop])
+        for position in range(start, stop):
+            top = tops[position - first] if bos else top_table(index.tables, words_before)
+            is_start = tokens[position] == START
+            probabilities[position] = 1.0 if is_start else by_table[top, position - first]
+            words_before = 0 if is_start else words_before + 1
     return probabilities
 
 

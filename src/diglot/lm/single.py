@@ -8,7 +8,7 @@ import numpy as np
 from diglot.core.arrays import Float64s, Int32s, Int64s
 from diglot.core.runtime.kernels import kernel
 from diglot.lm.chains import row_probabilities
-from diglot.lm.index import ABSENT, Index, int64, locate
+from diglot.lm.index import ABSENT, Index, contexts_after, int64
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.packed import float_at, number_at
 from diglot.lm.savings import type_words
@@ -30,8 +30,7 @@ class Single(Ngrams):
 
     def ngram_counts(self) -> list[int]:
         tables = self.index.tables
-        orders = np.array([int(pattern).bit_length() for pattern in tables["pattern"]])
-        return [int(tables["size"][orders == order].sum()) for order in range(self.order)]
+        return [int(tables["size"][tables["span"] == order].sum()) for order in range(self.order)]
 
     def token_probabilities(self, tokens: Int32s, bos: bool) -> Float64s:
         return token_probabilities(self.index, tokens, bos)
@@ -86,7 +85,7 @@ def _step(index: Index, ngram: Int32s, order: int) -> tuple[float, int]:
     probability = word_probability(index, weighted_lists(index, ngram[:-1]), int64(ngram[-1]))
     kept = min(len(ngram), order - 1)
     if len(index.tables) == order:  # with gaps, any word may count
-        contexts = locate(index, ngram)[0][:, -1]
+        contexts = contexts_after(index, ngram)
         while kept:
             context = contexts[kept]
             if context != ABSENT and (

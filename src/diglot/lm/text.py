@@ -20,7 +20,9 @@ from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.workplace import Workplace
 from diglot.core.token_store import TokenStore
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
-from diglot.lm.words import END, MARKERS, START, is_marker
+from diglot.lm.index import ABSENT
+from diglot.lm.word_table import WordTable
+from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, enclose, is_marker
 from diglot.text.word_rules import CURRENT
 
 WORD_BYTES = 150  # of memory for each distinct word, while a model is built
@@ -117,7 +119,18 @@ def intern_shard(shard: Shard, split: Split) -> Interned:
     else:
         sentences = shard[:-1].split("\n") if isinstance(shard, str) else shard
         text = _intern_checked([split_sentence(sentence, split) for sentence in sentences])
-    return _without_own_markers(text) if is_marker(text.vocabulary.column).any() else text
+    if not is_marker(text.vocabulary.column).any():
+        return text
+    markers = text.vocabulary.find(column_of([MARKERS[START], MARKERS[END]]))
+    return Interned(text.vocabulary, _without_own_markers(text.sentences, *markers))
+
+
+def encode_block(table: WordTable, block: str) -> Sentences:
+    """`encode` of `intern_shard` at white space, in one step. `table` has the model's words."""
+    sentences = _without_own_markers(table.read(block), START, END)
+    new_ids = np.arange(len(table.offsets), dtype=np.int32)  # with one more, which ABSENT reads
+    new_ids[:FIRST_WORD] = new_ids[ABSENT] = UNK
+    return enclose(sentences, new_ids)
 
 
 def _intern_checked(sentences: list[Sequence[str]]) -> Interned:
@@ -130,14 +143,14 @@ def _intern_checked(sentences: list[Sequence[str]]) -> Interned:
     return text
 
 
-def _without_own_markers(text: Interned) -> Interned:
-    ids, offsets = text.sentences
-    start_id, end_id = text.vocabulary.find(column_of([MARKERS[START], MARKERS[END]]))
+def _without_own_markers(sentences: Sentences, start_id: int, end_id: int) -> Sentences:
+    ids, offsets = sentences
     filled = offsets[:-1] < offsets[1:]
     firsts, lasts = offsets[:-1][filled], offsets[1:][filled] - 1
-    dropped = np.union1d(firsts[ids[firsts] == start_id], lasts[ids[lasts] == end_id])
-    kept = Sentences(np.delete(ids, dropped), offsets - np.searchsorted(dropped, offsets))
-    return Interned(text.vocabulary, kept)
+    dropped = np.sort(np.append(firsts[ids[firsts] == start_id], lasts[ids[lasts] == end_id]))
+    if not len(dropped):
+        return sentences
+    return Sentences(np.delete(ids, dropped), offsets - np.searchsorted(dropped, offsets))
 
 
 def select_sentences(text: Interned, chosen: Bools) -> Interned:

@@ -69,12 +69,12 @@ def _format_entries(ngrams: Ngrams, table: int, numbers: Array) -> Column:
     fields.append(_join([ngrams.vocabulary.column.take(column) for column in words.T], " "))
     if table + 1 < len(index.tables):
         contexts = entries + index.tables["context_shift"][table + 1]
-        fields.append(_log10_text(floats_at(index.backoffs, contexts)))
+        fields.append(_log10_text(floats_at(index.backoffs, contexts, 1.0)))
     return _join([_join(fields, "\t"), pa.scalar("", pa.large_string())], "\n")
 
 
 def _log10_text(values: Array) -> Column:
-    log10s = np.log10(np.maximum(values, 10**LOG10_OF_ZERO))
+    log10s = np.log10(np.maximum(values.astype(np.float64), 10**LOG10_OF_ZERO))
     return pa.array(log10s.astype(np.float32)).cast(pa.large_string())
 
 

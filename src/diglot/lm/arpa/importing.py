@@ -19,7 +19,6 @@ from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import Stash
 from diglot.core.tokens import Vocabulary, other_space_rows
-from diglot.lm.arpa.fields import WordTable
 from diglot.lm.arpa.outline import Outline
 from diglot.lm.arpa.reader import Rows
 from diglot.lm.arpa.runs import Run, read_runs
@@ -37,6 +36,7 @@ from diglot.lm.chains import (
 )
 from diglot.lm.index import MAX_ENTRIES, Index
 from diglot.lm.ngrams import Ngrams
+from diglot.lm.word_table import WordTable
 from diglot.lm.words import END, MARKERS, UNK, is_marker, spelling_order, with_markers
 
 _CAPITAL_UNK = "<UNK>"  # as some toolkits write it

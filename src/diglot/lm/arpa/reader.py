@@ -9,10 +9,11 @@ from diglot.core.arrays import Array, Bools, Float32s, Int32s
 from diglot.core.columns import Column, numbers_of
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
-from diglot.lm.arpa.fields import WordTable, field_column, look_up_words, padded, split_fields
+from diglot.lm.arpa.fields import field_column, look_up_words, split_fields
 from diglot.lm.arpa.outline import Outline
 from diglot.lm.arpa.runs import Run
 from diglot.lm.index import ABSENT
+from diglot.lm.word_table import WordTable, padded
 
 _MAX_LOG10_BACKOFF = 38  # what a float32 holds
 

@@ -96,7 +96,7 @@ def explain_join(
 
     lists, reads = [], []
     for table, start, end, weight in terms.tolist():
-        best = np.argsort(-floats_at(index.alphas, np.arange(start, end)), kind="stable")
+        best = np.argsort(-floats_at(index.alphas, np.arange(start, end), 0.0), kind="stable")
         heads = [shown(start + place) for place in best[:SHOWN_WORDS].tolist()]
         context = _context(int(index.tables["pattern"][table]), [words[word] for word in history])
         lists.append(WeightedList(context, weight, end - start, heads))

@@ -9,7 +9,7 @@ import numpy as np
 
 from diglot.core.arrays import Array, Float64s, Int32s
 from diglot.core.runtime.kernels import bare_kernel, kernel
-from diglot.lm.index import ABSENT, Index, find_word, int64, locate, lower_bound, top_table
+from diglot.lm.index import ABSENT, Index, contexts_after, find_word, int64, lower_bound
 from diglot.lm.packed import float_at, number_at, word_at
 
 TERM = np.dtype(
@@ -25,15 +25,15 @@ class Lists(NamedTuple):
 @kernel
 def weighted_lists(index: Index, history: Int32s) -> Lists:
     """Unroll the recursion for a history of word ids, oldest first, with `<s>` if it has one."""
-    top = top_table(index.tables, len(history))
-    contexts, _ = locate(index, history)
+    contexts = contexts_after(index, history)
+    top = len(contexts) - 1
     weights = np.zeros(top + 1)
     weights[top] = 1.0
     terms = np.empty(top + 1, TERM)
     count = 0
     passed_down = 1.0
     for table in range(top, -1, -1):
-        context = contexts[table, len(history)]
+        context = contexts[table]
         passed_down = weights[table]
         if context != ABSENT:
             passed_down *= float_at(index.backoffs, context)
