@@ -1,7 +1,7 @@
 """What the benchmarks ask of the `kenlm` module. Runs in KenLM's environment, and prints JSON.
 
-lm_kenlm_module.py score MODEL TEXT
-lm_kenlm_module.py scan MODEL VOCABULARY HISTORIES
+kenlm_module.py score MODEL TEXT
+kenlm_module.py scan MODEL VOCABULARY HISTORIES
 """
 
 import heapq

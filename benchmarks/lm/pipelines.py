@@ -20,29 +20,16 @@ from benchmarks.harness import (
     print_table,
     unpacked,
 )
-from benchmarks.lm.kenlm_programs import ask_module, program
+from benchmarks.lm.kenlm_programs import ask_module, oanc_model, program
 from benchmarks.lm.queries import oanc, query_microseconds
+from benchmarks.lm.targets import megabytes
 from diglot import LanguageModel, tokenize
 
-IMPORT_MEGABYTES = 1100
 HELD_OUT = 2000  # lines of each domain to tune on, and as many to test on
 
 
-def verdict(met: bool) -> str:
-    return "met" if met else "MISSED"
-
-
-def lmplz_file(folder: Path) -> Path:
-    """Not diglot's own export, whose sorted lines are quicker to import."""
-    if not (arpa := OUTPUT / "oanc.lmplz.arpa").exists():
-        draft = folder / arpa.name
-        measure([program("lmplz"), "-o", 5, "-S", "2G", "-T", folder], oanc("train"), draft)
-        draft.rename(arpa)
-    return arpa
-
-
 def importing(folder: Path) -> None:
-    arpa = lmplz_file(folder)
+    arpa = oanc_model("arpa")  # not diglot's own export, whose sorted lines are quicker to import
     own, peer = in_turns(
         [
             [*DIGLOT, "lm", "import", arpa, "-o", folder / "imported"],
@@ -50,37 +37,24 @@ def importing(folder: Path) -> None:
         ],
         runs=3,
     )
-    is_quick, is_small = own.seconds <= peer.seconds, own.megabytes <= IMPORT_MEGABYTES
     ours = LanguageModel.load(folder / "imported").score(oanc("test")).log10_probability
     theirs = ask_module("score", folder / "kenlm", oanc("test"))["log10_probability"]
     print_table(
-        ["ARPA file to saved model", "diglot", "`build_binary`", "Target", ""],
+        ["ARPA file to saved model", "diglot", "`build_binary`"],
         [
-            [
-                "Time",
-                f"{own.seconds:.1f} s",
-                f"{peer.seconds:.1f} s",
-                "no slower",
-                verdict(is_quick),
-            ],
-            ["Processor time", f"{own.cpu_seconds:.1f} s", f"{peer.cpu_seconds:.1f} s", "", ""],
-            [
-                "Peak memory",
-                f"{own.megabytes:,.0f} MB",
-                f"{peer.megabytes:,.0f} MB",
-                f"{IMPORT_MEGABYTES:,} MB",
-                verdict(is_small),
-            ],
-            ["log10 P of `oanc.test`", f"{ours:,.0f}", f"{theirs:,.0f}", "", ""],
+            ["Time", f"{own.seconds:.1f} s", f"{peer.seconds:.1f} s"],
+            ["Processor time", f"{own.cpu_seconds:.1f} s", f"{peer.cpu_seconds:.1f} s"],
+            ["Peak memory", f"{own.megabytes:,.0f} MB", f"{peer.megabytes:,.0f} MB"],
+            ["On disk", *(f"{megabytes(folder / name):,.0f} MB" for name in ("imported", "kenlm"))],
+            ["log10 P of `oanc.test`", f"{ours:,.0f}", f"{theirs:,.0f}"],
         ],
     )
 
 
 def decoding(folder: Path) -> None:
-    models = folder / "imported", folder / "kenlm"
+    models = folder / "imported", oanc_model("probing")
     if not models[0].exists():
-        measure([*DIGLOT, "lm", "import", lmplz_file(folder), "-o", models[0]])
-        measure([program("build_binary"), lmplz_file(folder), models[1]])
+        measure([*DIGLOT, "lm", "import", oanc_model("arpa"), "-o", models[0]])
     # pyctcdecode asks for NumPy 1, and runs on 2.
     peers = peer_environment("ctc", "--no-deps", "pyctcdecode==0.5.0", "pygtrie", "ufal-kenlm")
     (packages,) = peers.parent.glob("lib/*/site-packages")
@@ -90,36 +64,20 @@ def decoding(folder: Path) -> None:
     same = sum(ours == theirs for ours, theirs in zip(own["texts"], peer["texts"], strict=True))
     count, ratio = len(own["texts"]), own["seconds"] / peer["seconds"]
     print_table(
-        ["In pyctcdecode", "diglot", "KenLM", "Target", ""],
+        ["In pyctcdecode", "diglot", "KenLM"],
         [
-            [
-                "Transcripts that equal KenLM's",
-                f"{same} of {count}",
-                "",
-                "all",
-                verdict(same == count),
-            ],
+            ["Transcripts that equal KenLM's", f"{same} of {count}", ""],
             [
                 f"Right transcripts ({found['plain']['right']} with no model)",
                 own["right"],
                 peer["right"],
-                "",
-                "",
             ],
-            [
-                "Decoding",
-                f"{own['seconds']:.1f} s ({ratio:.2f}×)",
-                f"{peer['seconds']:.1f} s",
-                "2×",
-                verdict(ratio <= 2),
-            ],
-            ["Scoring one word, alone", f"{own['word']:.1f} µs", f"{peer['word']:.2f} µs", "", ""],
+            ["Decoding", f"{own['seconds']:.1f} s ({ratio:.2f}×)", f"{peer['seconds']:.1f} s"],
+            ["Scoring one word, alone", f"{own['word']:.1f} µs", f"{peer['word']:.2f} µs"],
             [
                 "Scoring every word after a state",
                 f"{own['every']:.1f} ms",
                 f"{peer['every']:.0f} ms",
-                "",
-                "",
             ],
         ],
     )
@@ -165,8 +123,6 @@ def mixing(folder: Path) -> None:
     exported = 10 ** (-ask_module("score", arpa, text)["log10_probability"] / score.tokens)
     rows.append(["Its export, scored by KenLM", f"{exported:.1f}", "", ""])
     print_table(["Mixed text", "Perplexity", "On words that all know", "Unknown words"], rows)
-    best_part = min(part.score(test).perplexity for part in parts.values())
-    print(f"The tuned mixture beats each part: {verdict(score.perplexity < best_part)}.")
     asked = [words[:8] for words in split[::6] if words]
     exact = sum(tuned.predict(q[:-1]) == tuned.predict(q[:-1], algorithm="scan") for q in asked)
     median = statistics.median(query_microseconds(tuned, asked))

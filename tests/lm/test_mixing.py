@@ -107,7 +107,7 @@ def test_saving(mixture, parts, tmp_path):
         loaded = LanguageModel.load(tmp_path / name)
         assert (repr(loaded), loaded.score(HISTORIES)) == (repr(model), model.score(HISTORIES))
         manifest = json.loads((tmp_path / name / "manifest.json").read_text())
-        assert manifest["model"]["version"] == (3 if name == "mix" else 2)
+        assert manifest["model"]["version"] == 4
     assert mixture.ngram_counts[3] == parts[0].ngram_counts[3]
     assert repr(mixture).startswith("<LanguageModel: 0.5 mkn + 0.")
 

@@ -94,7 +94,7 @@ def test_a_file_is_split_and_scored_as_its_sentences_are(tmp_path):
     words = ["a", "b", "é", "\0", "a\0", "seven77", "eight888", "ab" * 9, "ab" * 4 + "_" + "ab" * 5]
     generator = random.Random(3)
     model = LanguageModel.train([generator.choices(words, k=9) for _ in range(30)], order=3)
-    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace() and code not in b"\n\r"]
+    spaces = [chr(code) for code in range(0x3001) if chr(code).isspace() and code not in (10, 13)]
     words += ["<s>", "</s>", "<unk>", "eight889", "ab" * 10, "\x1b", "!", "`", "\u200b"]
     lines = [
         "".join(generator.choice(generator.choice([words, spaces, spaces])) for _ in range(size))
