@@ -21,7 +21,6 @@ from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import Bundle, load_bundle, save_bundle
 from diglot.core.tokens import Sentences
 from diglot.lm import decoding
-from diglot.lm.building.training import Recipe, train_ngrams
 from diglot.lm.decoding import State
 from diglot.lm.mixing.mixture import Mixture, Model, from_bundle
 from diglot.lm.mixing.weights import checked_weights, tuned_weights
@@ -42,7 +41,6 @@ from diglot.lm.text import (
     name_of,
     note_blank_lines,
     read_shards,
-    read_whole,
     split_at_ascii_spaces,
     split_sentence,
 )
@@ -100,6 +98,9 @@ class LanguageModel:
         held_out: other text to fit the skip weights on, in place of lines of `text`.
         memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
+        from diglot.lm.building.reading import read_whole
+        from diglot.lm.building.training import Recipe, train_ngrams
+
         cap = None if max_vocabulary is None else as_integer(max_vocabulary)
         counts = [as_integer(count) for count in prune]
         recipe = Recipe(as_integer(order), smoothing, bool(tokenize), counts, cap, skip_weights)

@@ -3,29 +3,21 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import partial
 from itertools import groupby
 from typing import Any, TypeAlias
 
 import numpy as np
-import pyarrow as pa
 
 from diglot.core.arrays import Bools, offsets_of
 from diglot.core.columns import column_bytes, column_of, lines_of
 from diglot.core.errors import InputError
 from diglot.core.files import BLOCK_BYTES, PathLike, display_name, read_blocks
 from diglot.core.outputs import is_stream
-from diglot.core.progress import counted, log, progress
-from diglot.core.runtime.shards import map_shards
-from diglot.core.runtime.workplace import Workplace
-from diglot.core.token_store import TokenStore
+from diglot.core.progress import counted, log
 from diglot.core.tokens import Interned, Sentences, intern_lines, intern_tokens
 from diglot.lm.index import ABSENT
 from diglot.lm.word_table import WordTable
 from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, enclose, is_marker
-from diglot.text.word_rules import CURRENT
-
-WORD_BYTES = 150  # of memory for each distinct word, while a model is built
 
 Sentence: TypeAlias = str | Sequence[str]
 Text: TypeAlias = PathLike | Iterable[Sentence | os.PathLike[str]]
@@ -39,29 +31,6 @@ def name_of(text: Text) -> str:
     if isinstance(text, list) and len(text) == 1 and isinstance(text[0], os.PathLike):
         return display_name(text[0])
     return display_name(text) if isinstance(text, str | os.PathLike) else "the text"
-
-
-def read_whole(text: Text, tokenize: bool, place: Workplace, encoding: str) -> TokenStore:
-    """A text to train on, with a notice of whatever in it may be unintended."""
-    store, blank_lines = TokenStore(place.stash(0.05)), 0
-    intern = partial(intern_shard, split=CURRENT.split if tokenize else None)
-    with progress("Reading"):
-        for shard in map_shards(intern, read_shards(text, encoding), place.threads):
-            store.add(shard)
-            blank_lines += int(np.count_nonzero(np.diff(shard.sentences.offsets) == 0))
-            what = f"the vocabulary of {name_of(text)}, as far as it has been read,"
-            place.require(WORD_BYTES * len(store.vocabulary), what, "split words into subwords")
-        store.flush()
-    pa.default_memory_pool().release_unused()
-    if not store.tokens:
-        raise InputError(f"{name_of(text)} has no words")
-    note_blank_lines(blank_lines, text)
-    if literal := int(store.frequencies[is_marker(store.vocabulary.column)].sum()):
-        log.info(
-            f"{counted(literal, 'literal marker')} (<s>, </s> or <unk>) inside lines of "
-            f"{name_of(text)}: each counts as an unknown word."
-        )
-    return store
 
 
 def note_blank_lines(count: int, text: Text) -> None:

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from diglot.core.arrays import Bools, Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, column_of, numbers_of
@@ -33,10 +32,14 @@ def spellings_of(vocabulary: Vocabulary) -> Spellings:
 
 
 def is_marker(words: Column) -> Bools:
+    import pyarrow.compute as pc
+
     return numbers_of(pc.is_in(words, value_set=column_of(MARKERS)).cast(pa.uint8())).astype(bool)
 
 
 def spelling_order(words: Column) -> Int64s:
+    import pyarrow.compute as pc
+
     return numbers_of(pc.sort_indices(words)).astype(np.int64)
 
 

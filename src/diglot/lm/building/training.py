@@ -26,12 +26,13 @@ from diglot.lm.building.partitions import (
     count_on_disk,
     fits_in_memory,
 )
+from diglot.lm.building.reading import WORD_BYTES
 from diglot.lm.building.skips import PRIOR_BASE, fit_skips, geometric_skips
 from diglot.lm.building.smoothing import FALLBACK_DISCOUNTS, estimate_discounts, smooth
 from diglot.lm.index import MAX_ORDER, Index, chain_patterns, chain_skips
 from diglot.lm.ngrams import Ngrams, freeze
 from diglot.lm.scoring import token_log10s
-from diglot.lm.text import WORD_BYTES, select_sentences
+from diglot.lm.text import select_sentences
 from diglot.lm.words import (
     FIRST_WORD,
     UNK,
