@@ -11,9 +11,8 @@ import pytest
 ROOT = Path(__file__).parent.parent
 DATA = Path(os.environ.get("DIGLOT_DATA", ROOT.parent / "shared" / "data"))
 
-# Set before Numba loads. Checked kernels get a cache of their own, apart from the fast ones.
-os.environ["NUMBA_BOUNDSCHECK"] = "1"
-os.environ["NUMBA_CACHE_DIR"] = str(ROOT / ".numba_cache")
+os.environ["NUMBA_BOUNDSCHECK"] = "1"  # before any kernel is compiled or loaded
+os.environ.setdefault("DIGLOT_CACHE", str(ROOT / ".test_cache"))
 
 
 class Outcome(NamedTuple):

@@ -3,34 +3,28 @@
 python -m benchmarks.align.vector_code
 """
 
-import os
 import re
-import tempfile
-from importlib import import_module
+from pkgutil import resolve_name
 
 from benchmarks.harness import print_machine, print_table
+from diglot.core.runtime.machine.ahead import plan
+from diglot.core.runtime.machine.compiler import assembly
 
 # With all that they call, which the compiler pastes into them.
 KERNELS = [
-    "jumps._forward",
-    "jumps._backward",
-    "positions.normalize",
-    "translation._fill",
-    "expectation._shares",
+    "jumps:_forward_backward",
+    "positions:normalize",
+    "translation:_fill",
+    "expectation:_shares",
 ]
 ARITHMETIC = r"\bv(?:add|sub|mul|div|max|fn?madd\d+)"
 
 
 def main() -> None:
-    import diglot
-
-    pairs = [("a b c", "x y z"), ("a c", "x z")]
-    diglot.Aligner.train(pairs).align(pairs)
     rows = []
     for name in KERNELS:
-        module, _, function = name.partition(".")
-        compiled = getattr(import_module(f"diglot.align.em.{module}"), function)
-        code = "".join(compiled.inspect_asm().values())
+        step = next(step for step in plan() if step.kernel == f"diglot.align.em.{name}")
+        code = assembly(resolve_name(step.kernel), step.signature)
         kinds = r"p[sd]\s.*zmm", r"p[sd]\s.*ymm", r"s[sd]\s"
         rows.append([f"`{name}`", *(len(re.findall(ARITHMETIC + kind, code)) for kind in kinds)])
     print_table(["Arithmetic instructions", "512 bits", "256 bits", "Scalar"], rows)
@@ -38,6 +32,4 @@ def main() -> None:
 
 if __name__ == "__main__":
     print_machine()
-    with tempfile.TemporaryDirectory() as empty:  # Numba cannot show code that it had cached
-        os.environ["NUMBA_CACHE_DIR"] = empty
-        main()
+    main()

@@ -32,6 +32,7 @@ if TYPE_CHECKING:
     from diglot.core.errors import DiglotError as DiglotError
     from diglot.core.errors import InputError as InputError
     from diglot.core.errors import ModelError as ModelError
+    from diglot.core.runtime.machine.ahead import warm as warm
     from diglot.corpus.pairs import Pair as Pair
     from diglot.corpus.reading import Corpus as Corpus
     from diglot.corpus.reading import read_corpus as read_corpus
@@ -64,6 +65,7 @@ _HOMES = {
     "DiglotError": "core.errors",
     "InputError": "core.errors",
     "ModelError": "core.errors",
+    "warm": "core.runtime.machine.ahead",
     "Corpus": "corpus.reading",
     "read_corpus": "corpus.reading",
     "write_corpus": "corpus.writing",

@@ -54,10 +54,10 @@ def test_a_worker_gives_the_same_results_and_errors(jobs, method, file):
 
 
 def test_a_pickled_model_needs_no_other_kernels(jobs):
-    compiled = len(threshold_join.signatures)
+    compiled = len(threshold_join.entries)
     call, model, expected = jobs[0]
     assert call(pickle.loads(pickle.dumps(model, protocol=4))) == expected
-    assert len(threshold_join.signatures) == compiled
+    assert len(threshold_join.entries) == compiled
 
 
 def test_measures_are_pickled_and_have_a_short_repr():

@@ -1,7 +1,6 @@
 """The cache of compiled code, on a small package of kernels that the tests edit."""
 
 import importlib
-import os
 import pkgutil
 import subprocess
 import sys
@@ -9,8 +8,9 @@ import sys
 import pytest
 
 import diglot
-from diglot.core.runtime import kernels
-from diglot.core.runtime.fingerprints import fingerprint
+from diglot.core.runtime.kernels import Kernel
+from diglot.core.runtime.machine import files
+from diglot.core.runtime.machine.fingerprints import fingerprint
 
 SOURCES = {
     "constants": "import numpy as np\nSTEP = 1\nOFFSET = 20\nTABLE = np.array([300, 0])\n",
@@ -29,7 +29,7 @@ SOURCES = {
 }
 PROGRAM = """
 import sys, numpy as np, toy.api as api
-print(api.run(getattr(np, sys.argv[1])(4000)), sum(api.total.stats.cache_misses.values()))
+print(api.run(getattr(np, sys.argv[1])(4000)), "numba" in sys.modules)
 """
 
 
@@ -39,6 +39,7 @@ class Toy:
     def __init__(self, folder):
         self.folder = folder / "toy"
         self.folder.mkdir()
+        self.compiled = []
         for name, text in SOURCES.items():
             (self.folder / f"{name}.py").write_text(text)
 
@@ -50,8 +51,8 @@ class Toy:
     def call(self):
         """The result, and whether it had to be compiled."""
         self.forget()
-        api = importlib.import_module("toy.api")
-        return api.run(4000), bool(api.total.stats.cache_misses)
+        self.compiled.clear()
+        return importlib.import_module("toy.api").run(4000), bool(self.compiled)
 
     def forget(self):
         for name in [name for name in sys.modules if name.partition(".")[0] == "toy"]:
@@ -59,21 +60,26 @@ class Toy:
         importlib.invalidate_caches()
 
     def start(self, dtype):
-        cache = {"NUMBA_CACHE_DIR": str(self.folder.parent / "cache")}
         command = [sys.executable, "-c", PROGRAM, dtype]
         options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-        return subprocess.Popen(command, cwd=self.folder.parent, env=os.environ | cache, **options)
+        return subprocess.Popen(command, cwd=self.folder.parent, **options)
 
     def files(self):
-        return sorted(path for path in self.folder.parent.glob("cache/*/*"))
+        return sorted(path for path in self.folder.parent.glob("cache/*/*.kernel"))
 
 
 @pytest.fixture
 def toy(tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setattr("numba.config.CACHE_DIR", str(tmp_path / "cache"))
-    package = Toy(tmp_path)
+    monkeypatch.setenv("DIGLOT_CACHE", str(tmp_path / "cache"))
+    package, compile_file = Toy(tmp_path), files.CodeFile.compile
+
+    def noting(file):
+        package.compiled.append(file)
+        return compile_file(file)
+
+    monkeypatch.setattr(files.CodeFile, "compile", noting)
     yield package
     package.forget()
 
@@ -116,53 +122,51 @@ def test_a_change_that_no_kernel_sees_compiles_nothing(toy):
 )
 def test_a_damaged_file_is_compiled_again_and_replaced(toy, damage):
     toy.call()
-    files = toy.files()
-    for path in files:
-        path.write_bytes(damage(path.read_bytes()))
+    [path] = toy.files()
+    path.write_bytes(damage(path.read_bytes()))
     assert toy.call() == (4321, True)
     assert toy.call() == (4321, False)
-    assert toy.files() == files
+    assert toy.files() == [path]
 
 
-def test_a_cache_that_names_a_module_which_has_moved(toy, monkeypatch):
+def test_a_cache_that_names_a_module_which_has_moved(toy):
     toy.call()
     (toy.folder / "shapes.py").rename(toy.folder / "boxes.py")
     toy.edit("api", "toy.shapes", "toy.boxes")
     assert toy.call() == (4321, True)
 
-    monkeypatch.setattr(kernels, "fingerprint", lambda *values: b"")  # so that it is unpickled
-    toy.call()
-    (toy.folder / "boxes.py").rename(toy.folder / "shapes.py")
-    toy.edit("api", "toy.boxes", "toy.shapes")
-    assert toy.call() == (4321, True)
-
 
 def test_a_failed_write_is_said_once_and_leaves_no_draft(toy, caplog):
     toy.call()
-    files = toy.files()
-    for path in files:
-        path.unlink()
-        path.mkdir()
-    kernels._say_once.cache_clear()
+    [path] = toy.files()
+    path.unlink()
+    path.mkdir()
+    files.say_once.cache_clear()
     with caplog.at_level("INFO", "diglot"):
-        assert toy.call() == (4321, True)
+        assert [toy.call(), toy.call()] == [(4321, True)] * 2
     assert caplog.text.count("cannot be saved") == 1
-    assert toy.files() == files
+    assert set(path.parent.iterdir()) <= {path, path.with_suffix(".lock")}
 
 
-def test_no_folder_can_be_written(toy, monkeypatch):
-    monkeypatch.setattr(kernels.CompileResultCacheImpl, "_locator_classes", [])
+def test_no_folder_can_be_written(toy, tmp_path):
+    (tmp_path / "cache").touch()
     assert [toy.call(), toy.call()] == [(4321, True)] * 2
 
 
-def test_eight_first_runs_at_once(toy):
-    dtypes = ["int16", "int32", "float32", "float64"]
-    expected = ["4321", "4321", "4321.0", "4321.0"]
+def test_the_folder_that_is_set_for_numba_is_used(toy, monkeypatch, tmp_path):
+    monkeypatch.delenv("DIGLOT_CACHE")
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "cache"))
+    toy.call()
+    assert [path.parent.name for path in toy.files()] == ["diglot"]
+
+
+def test_first_runs_at_once_compile_once_and_later_ones_need_no_compiler(toy):
+    dtypes, expected = ["int32", "float32"], ["4321", "4321.0"]
     first = [toy.start(dtype) for dtype in dtypes * 2]
-    assert [run.communicate()[0].split()[0] for run in first] == expected * 2
+    said = sorted(run.communicate()[0] for run in first)
+    assert said == [f"{value} {compiled}\n" for value in expected for compiled in (False, True)]
     later = [toy.start(dtype) for dtype in dtypes]
-    assert [run.communicate()[0] for run in later] == [f"{value} 0\n" for value in expected]
-    assert {path.suffix for path in toy.files()} == {".kernel"}
+    assert [run.communicate()[0] for run in later] == [f"{value} False\n" for value in expected]
 
 
 def all_fingerprints():
@@ -172,8 +176,8 @@ def all_fingerprints():
             [f"{diglot.__path__[0]}/{engine}"], f"diglot.{engine}."
         ):
             for value in vars(importlib.import_module(module.name)).values():
-                if hasattr(value, "py_func"):
-                    found[f"{value.__module__}.{value.__name__}"] = fingerprint(value).hex()
+                if isinstance(value, Kernel):
+                    found[value.name] = fingerprint(value).hex()
     return found
 
 

@@ -1,11 +1,11 @@
 from concurrent.futures import ThreadPoolExecutor
 
-import numba
 import numpy as np
 import pytest
 from lm.oracle import best_by_brute_force, random_histories, random_sentences
 
 from diglot import InputError, LanguageModel
+from diglot.core.runtime.kernels import kernel
 from diglot.lm.index import lay_out_tables
 from diglot.lm.ngrams import freeze
 from diglot.lm.packed import Floats, float_at, word_at
@@ -126,7 +126,7 @@ def test_savings_equal_typing_by_hand(model, k, last_word):
     assert found.oov >= 1
 
 
-@numba.njit
+@kernel
 def _read_all_lists(index, history, first, stop):
     lists = narrow(index, weighted_lists(index, history), first, stop)
     cursors, scores = open_cursors(index, lists.terms), np.full(stop - first, lists.constant)

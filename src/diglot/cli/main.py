@@ -29,6 +29,7 @@ from diglot.cli import (
     terms,
     train,
     vocab,
+    warm,
 )
 from diglot.cli.groups import taking_groups
 from diglot.cli.paths import guarded
@@ -69,6 +70,7 @@ for command in (
     project.project,
     serve.serve,
     demo.demo,
+    warm.warm,
 ):
     app.command()(command)
 app.add_typer(lm.app, name="lm")
@@ -145,7 +147,9 @@ def _status_of(work: Callable[[], object], is_silent: bool = False) -> int:
 def main() -> NoReturn:
     """Run the process's command, and end the process."""
     guard_standard_streams()
-    gc.set_threshold(100_000)  # loading Numba makes a great many objects, and frees none
+    gc.set_threshold(100_000)  # imports make a great many objects, and free none
+    # Arrow imports pandas if it can, which takes 0.3 s and 45 MB, and no command has a use for it.
+    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     stopping, status = Stopping(), INTERRUPTED
     try:
         try:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 import numpy as np
-from numba.cpython.unsafe.numbers import leading_zeros
 
 from diglot.core.arrays import Int32s, Int64s
 from diglot.core.runtime.kernels import bare_kernel, kernel
+from diglot.core.runtime.lanes import leading_zeros
 from diglot.core.runtime.stash import Stash, Stashed
 
 _FEW = 24  # keys, which are sorted by insertion

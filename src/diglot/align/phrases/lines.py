@@ -6,7 +6,6 @@ source ||| target ||| p(s|t) lex(s|t) p(t|s) lex(t|s) ||| links ||| count(t) cou
 from typing import IO, NamedTuple
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
 from diglot.align.phrases.buckets import are_equal, sorted_order
 from diglot.align.phrases.decimals import decimal, write_decimal, write_whole
@@ -14,7 +13,7 @@ from diglot.align.phrases.rows import LINK_BITS, SEPARATOR, SIGN, Packing, Side
 from diglot.core.arrays import Int32s, Int64s, UInt8s
 from diglot.core.columns import Column, column_bytes, column_of
 from diglot.core.runtime.kernels import bare_kernel, kernel
-from diglot.core.runtime.lanes import COPIED_BYTES, copy_bytes, prefetch
+from diglot.core.runtime.lanes import COPIED_BYTES, copy_bytes, prefetch, trailing_zeros
 
 _TEXT_BYTES = 1 << 20
 _NUMBER_BYTES = 200  # at most, in a line

@@ -51,7 +51,7 @@ class Aside:
 
     def start(self, work: Callable[[], _Result]) -> Callable[[], _Result]:
         """Gives a function that waits for the result. If the process fails, that does the work."""
-        self._process = process = self._process or _started()
+        self._process = process = self._process or python_process(_WORKER)
 
         def exchange(task: bytes) -> _Result:
             assert process.stdin
@@ -65,9 +65,10 @@ class Aside:
         return lambda: work() if answer.exception() else answer.result()
 
 
-def _started() -> "subprocess.Popen[bytes]":
+def python_process(program: str) -> "subprocess.Popen[bytes]":
+    """It imports what this process would, and talks through pipes."""
     return subprocess.Popen(
-        [sys.executable, "-P", "-c", _WORKER],
+        [sys.executable, "-P", "-c", program],
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.DEVNULL,

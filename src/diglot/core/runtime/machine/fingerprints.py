@@ -4,24 +4,24 @@ Numba pastes in the kernels that it calls and the values of the globals that the
 module. The hash follows the same names, so it changes with those and with nothing else.
 """
 
-import inspect
 import sys
 from collections.abc import Iterator
 from enum import Enum
-from functools import cache
-from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 import numpy as np
 import xxhash
 
-_PLAIN = int | float | complex | str | bytes | Enum | np.generic | np.dtype | None
-_LIBRARIES = {"numpy", "numba", "llvmlite", *sys.stdlib_module_names}
+from diglot.core.runtime.kernels import Kernel
+from diglot.core.runtime.lanes import Intrinsic
+
+_PLAIN = int | float | complex | str | bytes | Enum | np.generic | np.dtype | Intrinsic | None
+_LIBRARIES = {"numpy", *sys.stdlib_module_names}
 
 
 def fingerprint(*values: object) -> bytes:
-    """Of kernels, Numba's types and constants. It is the same in every process."""
+    """Of kernels, classes and constants. It is the same in every process."""
     return xxhash.xxh3_128_digest(repr(_described(values, {})).encode())
 
 
@@ -43,18 +43,12 @@ def _described(value: Any, seen: dict[object, int]) -> object:
     if isinstance(value, CodeType):
         names = value.co_names, value.co_varnames, value.co_argcount
         return value.co_code, names, _described(value.co_consts, seen)
-    if hasattr(value, "targetoptions"):
-        return value.targetoptions, _function(value.py_func, seen)
-    if hasattr(value, "mangling_args"):  # a type, whose name lacks the fields of named tuples
-        parts = getattr(value, "instance_class", None), getattr(value, "types", None)
-        return str(value), _described(parts, seen)
-    if isinstance(function := inspect.unwrap(value), FunctionType) and _is_own(function.__module__):
-        # An intrinsic, or the name of an overload. Its file has what generates its code.
-        return _file_digest(function.__module__), _function(function, seen)
+    if isinstance(value, Kernel):
+        return value.options, _function(value.function, seen)
     return type(value), getattr(value, "__name__", None)
 
 
-def _function(function: FunctionType, seen: dict[object, int]) -> object:
+def _function(function: Any, seen: dict[object, int]) -> object:
     if function in seen:
         return seen[function]
     seen[function] = len(seen)
@@ -83,8 +77,3 @@ def _values(scope: dict[str, Any], names: list[str]) -> Iterator[object]:
 def _is_own(module: str) -> bool:
     """The libraries' versions stand for their code."""
     return module.partition(".")[0] not in _LIBRARIES
-
-
-@cache
-def _file_digest(module: str) -> bytes:
-    return xxhash.xxh3_128_digest(Path(sys.modules[module].__file__ or "").read_bytes())
