@@ -1,11 +1,13 @@
-"""Many strings at once, as Arrow columns, so that splitting and hashing run without the GIL."""
+"""Many strings at once, as Arrow columns, so that splitting and hashing run without the GIL.
+
+`pyarrow.compute` is slow to import, so the modules of quick commands import it where they use it.
+"""
 
 from collections.abc import Iterable
 from typing import TypeAlias
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from diglot.core.arrays import Array, Bools, Int64s, UInt8s
 from diglot.core.errors import InputError
@@ -25,6 +27,8 @@ def column_of(strings: Iterable[str]) -> Column:
 
 def lines_of(block: str) -> Column:
     """The lines of a block from `read_blocks`."""
+    import pyarrow.compute as pc
+
     text = np.frombuffer(block.encode(), np.uint8)
     whole = column_from_bytes(text, np.array([0, len(text) - 1], np.int64))
     return pc.split_pattern(whole, "\n").values
@@ -56,4 +60,6 @@ def take(column: Column, positions: Array) -> Column:
 
 def matches(column: Column, pattern: str) -> Bools:
     """Which strings hold a match of a regular expression, in RE2's syntax."""
+    import pyarrow.compute as pc
+
     return numbers_of(pc.match_substring_regex(column, pattern).cast(pa.uint8())).astype(bool)

@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from diglot.core.arrays import Array, Int32s, Int64s, offsets_of
 from diglot.core.columns import Column, column_bytes, column_from_bytes, column_of, numbers_of, take
@@ -42,6 +41,8 @@ class Vocabulary:
 
     def find(self, words: Column) -> Int32s:
         """The id of each word, or UNKNOWN."""
+        import pyarrow.compute as pc
+
         if len(words) * 50 < len(self):  # Arrow would hash the whole vocabulary for each call
             return np.array([self.ids.get(word, UNKNOWN) for word in words.to_pylist()], np.int32)
         found = pc.index_in(words, value_set=self.column)
@@ -67,6 +68,8 @@ class Interned(NamedTuple):
 
 def intern_lines(lines: Column) -> Interned:
     """Split each line where `str.split` would. Runs without the GIL, so shards can overlap."""
+    import pyarrow.compute as pc
+
     split = pc.utf8_split_whitespace(lines)
     tokens, offsets = split.values, numbers_of(split.offsets).astype(np.int64)
     encoded = tokens.dictionary_encode()
@@ -84,6 +87,8 @@ def intern_lines(lines: Column) -> Interned:
 
 def other_space_rows(texts: Column) -> list[int]:
     """The texts that `intern_lines` splits where tools that know ASCII spaces alone do not."""
+    import pyarrow.compute as pc
+
     text, offsets = column_bytes(texts)
     starts = np.flatnonzero((text == 0xC2) | (text >= 0xE1))  # as each of them does in UTF-8
     if not len(starts):

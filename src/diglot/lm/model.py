@@ -7,7 +7,7 @@ from dataclasses import astuple
 from functools import cached_property
 from itertools import compress
 from operator import index as as_integer
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
@@ -17,7 +17,6 @@ from diglot.core.files import PathLike
 from diglot.core.progress import counted, progress
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.threads import thread_count
-from diglot.core.runtime.workplace import Memory, Scheduler, Workplace
 from diglot.core.store import Bundle, load_bundle, save_bundle
 from diglot.core.tokens import Sentences
 from diglot.lm import decoding
@@ -46,6 +45,9 @@ from diglot.lm.text import (
 )
 from diglot.lm.word_table import WordTable
 from diglot.lm.words import END, FIRST_WORD, MARKERS, START, UNK, encode, prefix_range
+
+if TYPE_CHECKING:
+    from diglot.core.runtime.workplace import Memory, Scheduler
 
 _Result = TypeVar("_Result")
 
@@ -82,9 +84,9 @@ class LanguageModel:
         held_out: Text | None = None,
         encoding: str = "utf-8",
         threads: int | None = None,
-        memory: Memory = None,
+        memory: "Memory" = None,
         temp_dir: PathLike | None = None,
-        scheduler: Scheduler = None,
+        scheduler: "Scheduler" = None,
     ) -> "LanguageModel":
         """Estimate a model.
 
@@ -98,6 +100,7 @@ class LanguageModel:
         held_out: other text to fit the skip weights on, in place of lines of `text`.
         memory, temp_dir, scheduler: see docs/large-corpora.md.
         """
+        from diglot.core.runtime.workplace import Workplace
         from diglot.lm.building.reading import read_whole
         from diglot.lm.building.training import Recipe, train_ngrams
 

@@ -2,7 +2,8 @@
 
 import mmap
 from collections.abc import Mapping, Sequence
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -13,7 +14,9 @@ from diglot.core.tokens import Vocabulary
 from diglot.lm.index import Index, lay_out_tables, plain_arrays
 from diglot.lm.packed import Floats, Numbers, Words
 from diglot.lm.words import FIRST_WORD, MARKERS, START, UNK
-from diglot.text.word_rules import CURRENT, SETTING, WordRules, stored_rules
+
+if TYPE_CHECKING:
+    from diglot.text.word_rules import WordRules
 
 KIND = "lm"
 VERSION = 4
@@ -27,13 +30,16 @@ class Wording:
     `settings` holds at least `order`, `smoothing` and `tokenize`.
     """
 
-    def __init__(
-        self, vocabulary: Vocabulary, settings: Mapping[str, Any], rules: WordRules
-    ) -> None:
+    def __init__(self, vocabulary: Vocabulary, settings: Mapping[str, Any]) -> None:
         self.vocabulary = vocabulary
         self.settings = settings
-        self.rules = rules
         self.order: int = settings["order"]
+
+    @cached_property
+    def rules(self) -> "WordRules":
+        from diglot.text.word_rules import stored_rules  # slow, and only `tokenize` needs it
+
+        return stored_rules(self.settings)
 
     def word_ids(self, words: Sequence[str]) -> list[int]:
         """A literal marker is an unknown word."""
@@ -52,14 +58,8 @@ class Wording:
 class Ngrams(Wording):
     """What other parts of diglot work with; users get a `LanguageModel` around it."""
 
-    def __init__(
-        self,
-        vocabulary: Vocabulary,
-        index: Index,
-        settings: Mapping[str, Any],
-        rules: WordRules = CURRENT,
-    ) -> None:
-        super().__init__(vocabulary, settings, rules)
+    def __init__(self, vocabulary: Vocabulary, index: Index, settings: Mapping[str, Any]) -> None:
+        super().__init__(vocabulary, settings)
         self.index = freeze(index)
 
     def page_in(self) -> None:
@@ -72,9 +72,7 @@ class Ngrams(Wording):
         layout = {"patterns": tables["pattern"].tolist(), "sizes": tables["size"].tolist()}
         layout["word_width"] = self.index.words.width
         arrays = _arrays_of(self.index) | self.vocabulary.to_arrays("vocabulary")
-        return Bundle(
-            KIND, VERSION, {**self.settings, **layout, SETTING: self.rules.version}, arrays
-        )
+        return Bundle(KIND, VERSION, {**self.settings, **layout}, arrays)
 
     @classmethod
     def from_bundle(cls, bundle: Bundle) -> Self:
@@ -92,7 +90,7 @@ class Ngrams(Wording):
         interpolated = settings["smoothing"] != "arpa"
         index = Index(tables, arrays["skips"], *fields, arrays["peaks"], interpolated)
         vocabulary = Vocabulary.from_arrays(arrays, "vocabulary")
-        return cls(vocabulary, index, settings, stored_rules(settings))
+        return cls(vocabulary, index, settings)
 
 
 def _arrays_of(index: Index) -> dict[str, Array]:

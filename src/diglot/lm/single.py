@@ -26,7 +26,7 @@ class Single(Ngrams):
 
     @classmethod
     def of(cls, ngrams: Ngrams) -> "Single":
-        return cls(ngrams.vocabulary, ngrams.index, ngrams.settings, ngrams.rules)
+        return cls(ngrams.vocabulary, ngrams.index, ngrams.settings)
 
     def ngram_counts(self) -> list[int]:
         tables = self.index.tables

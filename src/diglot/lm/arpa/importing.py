@@ -38,6 +38,7 @@ from diglot.lm.index import MAX_ENTRIES, Index
 from diglot.lm.ngrams import Ngrams
 from diglot.lm.word_table import WordTable
 from diglot.lm.words import END, MARKERS, UNK, is_marker, spelling_order, with_markers
+from diglot.text.word_rules import CURRENT, SETTING
 
 _CAPITAL_UNK = "<UNK>"  # as some toolkits write it
 
@@ -59,7 +60,7 @@ def import_arpa(path: PathLike, tokenize: bool, encoding: str, threads: int | No
     # Other toolkits split at ASCII white space alone, so their words may hold a no-break space.
     if other_space_rows(vocabulary.column):
         settings["ascii_spaces"] = True
-    return Ngrams(vocabulary, index, settings)
+    return Ngrams(vocabulary, index, settings | {SETTING: CURRENT.version})
 
 
 class _Importer:

@@ -42,6 +42,7 @@ from diglot.lm.words import (
     spelling_order,
     with_markers,
 )
+from diglot.text.word_rules import CURRENT, SETTING
 
 _Blocks: TypeAlias = Callable[[], Iterable[Interned]]  # each call goes through the text again
 
@@ -127,9 +128,8 @@ def train_ngrams(
         )
     if held_out is not None:
         index = index._replace(skips=_fit(vocabulary, index, held_out.whole()))
-    return Ngrams(
-        vocabulary, pack(index, place.stash(_PACKED_SHARE), place.threads), asdict(recipe)
-    )
+    packed = pack(index, place.stash(_PACKED_SHARE), place.threads)
+    return Ngrams(vocabulary, packed, asdict(recipe) | {SETTING: CURRENT.version})
 
 
 class HeldOutModels:

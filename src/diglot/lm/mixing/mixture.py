@@ -52,7 +52,8 @@ class Mixture(Wording):
             "ascii_spaces": any(model.settings.get("ascii_spaces") for model in models),
         }
         vocabulary = with_markers(take(words, spelling_order(words)))
-        super().__init__(vocabulary, settings, models[0].rules)
+        super().__init__(vocabulary, settings)
+        self.rules = models[0].rules
         self.parts: list[Part] = []
         for model, weight in zip(models, filter(None, weights), strict=True):
             mixed_ids = vocabulary.find(model.vocabulary.column).astype(np.int64)
