@@ -54,6 +54,10 @@ if TYPE_CHECKING:
     from diglot.tags.transfer import transfer_tags as transfer_tags
     from diglot.text.tokenizer import Token as Token
     from diglot.text.tokenizer import tokenize as tokenize
+    from diglot.translate.analysis import analyze as analyze
+    from diglot.translate.merging import merge as merge
+    from diglot.translate.pretranslation import translate_corpus as translate_corpus
+    from diglot.translate.pretranslation import translate_pairs as translate_pairs
     from diglot.vocab.codec import Codec as Codec
     from diglot.vocab.encoding import Encoding as Encoding
     from diglot.vocab.identifiers import split_identifiers as split_identifiers
@@ -87,6 +91,10 @@ _HOMES = {
     "write_terms": "memory.terms.writing",
     "transfer_tags": "tags.transfer",
     "project_spans": "tags.projection.projecting",
+    "translate_corpus": "translate.pretranslation",
+    "translate_pairs": "translate.pretranslation",
+    "analyze": "translate.analysis",
+    "merge": "translate.merging",
     "audit": "audit.run",
     "audit_languages": "audit.run",
     "audit_stream": "audit.stream",

@@ -21,6 +21,7 @@ from diglot.cli import (
     lexicon,
     links,
     lm,
+    merge,
     phrases,
     project,
     quality,
@@ -28,6 +29,7 @@ from diglot.cli import (
     tags,
     terms,
     train,
+    translate,
     vocab,
     warm,
 )
@@ -53,6 +55,8 @@ app = typer.Typer(
 )
 for command in (
     train.train,
+    translate.translate,
+    translate.analyze,
     complete.complete,
     concordance.concordance,
     audit.audit,
@@ -66,6 +70,7 @@ for command in (
     links.symmetrize,
     links.curve,
     convert.convert,
+    merge.merge,
     tags.tags,
     project.project,
     serve.serve,

@@ -87,6 +87,10 @@ class CorpusFile:
         self._rest = None if self.can_be_reread else data
         return next(data, b"")
 
+    @property
+    def is_blank(self) -> bool:
+        return len(self.head) < _CHUNK_BYTES and not self.head.removeprefix(codecs.BOM_UTF8).strip()
+
     def data(self) -> Iterator[bytes]:
         head = self.head
         return chain([head], self._rest) if self._rest else self._read()

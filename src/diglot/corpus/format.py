@@ -59,6 +59,37 @@ class Export:
         return changed
 
 
+def is_encodable(file: CorpusFile, text: str) -> bool:
+    try:
+        text.encode(file.encoding)
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
+def holds_anything(_file: CorpusFile, _text: str) -> bool:
+    """For a format with escapes for all that its encoding lacks."""
+    return True
+
+
+class Filling(NamedTuple):
+    """What it takes to fill a format's untranslated units. An int is a position in the entry.
+
+    has_states: whether the unit can be marked for review.
+    holds: whether the file can take a text as it is.
+    is_stand_in: whether a target is only a copy of the source that waits to be replaced.
+    started: the text of a template as that of a new file of a language, or None if it needs none.
+    is_whole: what a unit's new targets leave out would be copied from the source.
+    """
+
+    has_states: Callable[[Entry], bool] = lambda _entry: False
+    holds: Callable[[CorpusFile, str], bool] = is_encodable
+    is_locked: Callable[[Entry, int], bool] = lambda _entry, _position: False
+    is_stand_in: Callable[[Entry, int], bool] = lambda _entry, _position: False
+    started: Callable[[CorpusFile, str | None], str | None] = lambda _file, _language: None
+    is_whole: bool = False
+
+
 class Format(NamedTuple):
     """A kind of file. The first of its `suffixes` is that of a new file."""
 
@@ -75,6 +106,7 @@ class Format(NamedTuple):
     is_keyed: bool = False  # it has one language, and is paired with another file
     own_path: str | None = None  # a pattern that tells it, even for a file too broken to fit
     compiled_from: str | None = None  # the suffix of a source that holds the same pairs
+    filling: Filling = Filling()
 
 
 def with_breaks_as(replacement: str, text: str) -> str:

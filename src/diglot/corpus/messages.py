@@ -22,6 +22,12 @@ def messages_of(pair: Pair) -> tuple[Message, Message]:
     return source, parse_translation(pair.target, model, pair.target_codes, pair.syntax)
 
 
+def has_text(pair: Pair) -> bool:
+    """Whether its source has a letter outside its placeholders and tags."""
+    source = parse_message(pair.source, (), pair.syntax)
+    return any(letter.isalpha() for a, b in source.prose for letter in source.text[a:b])
+
+
 def plural_source(pair: Pair, source: Message) -> Message:
     """The source for many, which a program's arguments are made for."""
     assert pair.form

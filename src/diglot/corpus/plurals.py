@@ -60,6 +60,24 @@ def usual_numbers(language: str | None, forms: int) -> Numbers:
     return english
 
 
+@lru_cache(maxsize=256)
+def usual_formula(language: str | None) -> str:
+    """For a new catalog. Few have French's or Spanish's form for millions, so it is left out."""
+    from babel import localedata
+    from babel.messages.plurals import get_plural
+
+    code = primary_language(language or "")
+    formula = get_plural(code if code and localedata.exists(code) else "en").plural_forms
+    numbers = declared_numbers(formula) or ()
+    if len(numbers) == 3 and numbers[1][:1] == (1_000_000,):
+        return f"nplurals=2; plural=({'n > 1' if 0 in numbers[0] else 'n != 1'});"
+    return formula
+
+
+def usual_form_count(language: str | None) -> int:
+    return len(declared_numbers(usual_formula(language)) or ())
+
+
 def plural_pairs(first: Pair, plural: str, targets: Sequence[str], numbers: Numbers) -> list[Pair]:
     """One for each form, with the singular as the source of the form that serves 1.
 
@@ -127,7 +145,7 @@ def messages_in(pairs: Sequence[Pair]) -> Iterator[list[int]]:
     """The positions of each plural's pairs, and of each other pair on its own."""
     own: list[int] = []
     for position, pair in enumerate(pairs):
-        if own and not _is_next_form(pairs[own[-1]], pair):
+        if own and not is_next_form(pairs[own[-1]], pair):
             yield own
             own = []
         own.append(position)
@@ -135,7 +153,7 @@ def messages_in(pairs: Sequence[Pair]) -> Iterator[list[int]]:
         yield own
 
 
-def _is_next_form(last: Pair, pair: Pair) -> bool:
+def is_next_form(last: Pair, pair: Pair) -> bool:
     if not (last.form and pair.form) or (last.unit, last.context) != (pair.unit, pair.context):
         return False
     is_later = last.form.position < pair.form.position

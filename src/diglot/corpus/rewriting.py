@@ -13,9 +13,9 @@ from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike, format_suffix, open_output
 from diglot.core.outputs import FolderOutput, Output, check_outputs
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import Editor, warn_of
+from diglot.corpus.format import Editor, Filling, warn_of
 from diglot.corpus.formats import format_of, with_suffix
-from diglot.corpus.formats.lines import ParallelEditor
+from diglot.corpus.formats.lines import FILLING, ParallelEditor
 from diglot.corpus.outputs import inputs_of, new_folder
 from diglot.corpus.pairs import STATES, Pair, with_target
 from diglot.corpus.reading import Corpus
@@ -128,13 +128,17 @@ def rewrite(
     decide: Callable[[Entry], Edit],
     outputs: Sequence[PathLike],
     finish: Callable[[], None],
+    begin: Callable[[CorpusFile, Filling], None] = lambda _file, _filling: None,
 ) -> None:
-    """Write all outputs or none. `finish` is called after the last entry, and may still refuse."""
+    """Write all outputs or none. `finish` is called after the last entry, and may still refuse.
+
+    `begin` is called before the entries of each file.
+    """
     check_rewrite(corpus, outputs)
     with ExitStack() as whole:
         if not writes_folders(corpus):
             streams = [whole.enter_context(open_output(output)) for output in outputs]
-            changes = list(_rewrite_files(corpus, decide, lambda _file, _stack: streams))
+            changes = list(_rewrite_files(corpus, decide, begin, lambda _file, _stack: streams))
             for stream in streams:
                 stream.flush()  # a full disk must show before any file takes its name
         else:
@@ -148,7 +152,7 @@ def rewrite(
                     place.parent.mkdir(parents=True, exist_ok=True)
                 return [stack.enter_context(open_output(place)) for place in places]
 
-            changes = list(_rewrite_files(corpus, decide, streams_for))
+            changes = list(_rewrite_files(corpus, decide, begin, streams_for))
         finish()
     warn_of(sum(changes, Counter()))
 
@@ -156,12 +160,14 @@ def rewrite(
 def _rewrite_files(
     corpus: Corpus,
     decide: Callable[[Entry], Edit],
+    begin: Callable[[CorpusFile, Filling], None],
     streams_for: Callable[[CorpusFile, ExitStack], list[IO[bytes]]],
 ) -> Iterator[Counter[str]]:
     """Yields what each file could not hold."""
     if corpus._parallel:
         files = corpus._parallel_files()
         with ExitStack() as stack:
+            begin(files[1], FILLING)
             editor = ParallelEditor(files, [streams_for(file, stack) for file in files])
             _pass_through(corpus._parallel_entries(files), decide, editor, has_codes=False)
         yield files[1].changes
@@ -169,6 +175,7 @@ def _rewrite_files(
     for file, format, entries in corpus._files():
         with ExitStack() as stack:
             first = list(islice(entries, 1))  # by then the file has declared its encoding
+            begin(file, format.filling)
             own = format.editor(file, streams_for(file, stack))
             _pass_through(chain(first, entries), decide, own, has_codes=format.has_codes)
         yield file.changes

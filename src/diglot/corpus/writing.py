@@ -15,6 +15,8 @@ from diglot.corpus.pairs import Batch, Languages, Pair
 from diglot.corpus.reading import Corpus, Pairs, corpus_batches
 from diglot.text.languages import is_undetermined, standard_tag
 
+PLURALS_PARTED = "plural forms became separate pairs; audit them in the catalog"
+
 
 def write_corpus(
     pairs: Pairs,
@@ -64,7 +66,7 @@ def write_corpus(
 def _noting_plurals(batches: Iterable[Batch], export: Export) -> Iterator[Pair]:
     for pair in (pair for batch in batches for pair in batch.pairs()):
         if pair.form:
-            export.changes["plural forms became separate pairs; audit them in the catalog"] += 1
+            export.changes[PLURALS_PARTED] += 1
         yield pair
 
 

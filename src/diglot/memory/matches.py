@@ -83,6 +83,13 @@ def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: floa
     return [_marked(tokens, *entry) for entry in best if entry[0] >= least]
 
 
+def best_similarity(stores: Sequence[StoredPairs], source: str, least: float) -> float:
+    """That of the closest pair, before `ALMOST` caps it. It is 0 if none reaches `least`."""
+    rules = stores[0].rules
+    found = closest(stores, list(map(rules.fold, rules.split(source))), 1, least, weighed=True)
+    return found[0].similarity if found else 0
+
+
 def exact_matches(stores: Sequence[StoredPairs], source: str) -> Iterator[Close]:
     """Every pair with this very source, copies too, since each has its own context and codes.
 
@@ -104,12 +111,6 @@ def exact_matches(stores: Sequence[StoredPairs], source: str) -> Iterator[Close]
         for number in owners[is_alike].tolist():
             if composed(store.text(0, number)) == text:
                 yield Close(1.0, bool(confirmed), store, number)
-
-
-def match_of(source: str, close: Close) -> Match:
-    """With the differences between a source and a stored pair marked."""
-    copies = max(int(close.store.copies[close.number]), 1)
-    return _marked(close.store.rules.tokenize(source), close.similarity, close, copies)
 
 
 def _marked(query: list[Token], similarity: float, close: Close, copies: int) -> Match:

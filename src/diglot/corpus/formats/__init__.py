@@ -35,6 +35,9 @@ def format_of(file: CorpusFile) -> Format:
     """The suffix tells it. Without a telling one, as on standard input, the file's start does."""
     if advice := _ADVICE.get(file.suffix):
         raise InputError(f"{file.name}: {file.suffix} files cannot be read; {advice}")
+    source = file.options.source_file
+    if source and file.is_blank and (like := keyed_format_of(source)):
+        return like
     named = with_suffix(file.suffix) if file.suffix != _PLAIN_SUFFIX else None
     if not named and file.options.columns:
         named = with_suffix(".tsv")

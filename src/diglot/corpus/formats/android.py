@@ -120,6 +120,7 @@ _DIALECT = Dialect(
     _written,
     declared_if(r"%(?:[0-9]+\$)?[0-9.,]*[sdf]", "java-printf"),
     lambda piece: _TOOLING.sub("", piece),
+    has_escapes=True,
 )
 _FORMAT = keyed_format("android", (), _DIALECT)
 FORMATS = [_FORMAT._replace(fit=lambda start: _FIT(start) == 1, own_path="values-*/*.xml")]

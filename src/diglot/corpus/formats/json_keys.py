@@ -92,7 +92,14 @@ def _arb_keys(document: Document) -> Iterator[Key]:
             yield plain_key(node, (name,))._replace(wholes=[(name,), (f"@{name}",)], notes=notes)
 
 
+def _blank_arb(_source: Document, language: str | None) -> str:
+    return f'{{\n  "@@locale": "{language.replace("-", "_")}"\n}}\n' if language else "{}\n"
+
+
+_ARB = Dialect(
+    _parse_arb, _arb_keys, json_string, lambda _: ("arb",), blank=_blank_arb, has_escapes=True
+)
 FORMATS = [
-    keyed_format("json", (".json",), Dialect(_parse, _keys, json_string)),
-    keyed_format("arb", (".arb",), Dialect(_parse_arb, _arb_keys, json_string, lambda _: ("arb",))),
+    keyed_format("json", (".json",), Dialect(_parse, _keys, json_string, has_escapes=True)),
+    keyed_format("arb", (".arb",), _ARB),
 ]

@@ -9,12 +9,12 @@ from typing import IO, Any
 from diglot.core.errors import InputError
 from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import Editor, Export, Format
+from diglot.corpus.format import Editor, Export, Filling, Format, holds_anything
 from diglot.corpus.pairs import Languages, Pair
 from diglot.corpus.splicing import LineCutter, Splicer, replaced, wants_escapes
 from diglot.corpus.tables.delimited import Row
 from diglot.corpus.tables.headings import languages_in, names_sides
-from diglot.corpus.tables.layout import DETAIL_NAMES, Layout, named_layout
+from diglot.corpus.tables.layout import DETAIL_NAMES, Layout, has_states, named_layout
 from diglot.corpus.units import (
     EMPTY_ROW,
     NO_SOURCE,
@@ -159,5 +159,6 @@ FORMATS = [
         _editor,
         _create,
         lambda start: 0.9 * bool(_OPENING.match(start)),
+        filling=Filling(has_states, holds_anything),
     )
 ]

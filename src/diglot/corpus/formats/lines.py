@@ -7,7 +7,15 @@ from typing import IO
 
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import NO_STATES, Editor, Export, Format, with_breaks_as
+from diglot.corpus.format import (
+    NO_STATES,
+    Editor,
+    Export,
+    Filling,
+    Format,
+    is_encodable,
+    with_breaks_as,
+)
 from diglot.corpus.pairs import Batch, Pair
 from diglot.corpus.splicing import LineCutter, Splicer
 from diglot.corpus.units import Edit, Entry
@@ -115,6 +123,11 @@ def _fit(start: str) -> float:
     return 0.5 if start.count(_SEPARATOR) >= max(start.count("\t"), 1) else 0.1
 
 
+def _holds(file: CorpusFile, text: str) -> bool:
+    return with_breaks_as(" ", text) == text and _SEPARATOR not in text and is_encodable(file, text)
+
+
+FILLING = Filling(holds=_holds)
 FORMATS = [
     Format(
         "text",
@@ -124,5 +137,6 @@ FORMATS = [
         _create,
         _fit,
         batches=_read_joined,
+        filling=FILLING,
     )
 ]

@@ -48,5 +48,7 @@ def _written(text: str, at: Writing) -> str:
     return re.sub("[^\0-~]", in_code_units, text) if at.document.is_in_escapes else text
 
 
-_DIALECT = Dialect(_parse, flat_keys, _written, declared_if(r"\{[0-9]+[,}]", "java"))
+_DIALECT = Dialect(
+    _parse, flat_keys, _written, declared_if(r"\{[0-9]+[,}]", "java"), has_escapes=True
+)
 FORMATS = [keyed_format("properties", (".properties",), _DIALECT)]

@@ -5,16 +5,25 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import Format
+from diglot.corpus.format import Filling, Format, holds_anything
 from diglot.corpus.keyed.naming import language_of_path
 from diglot.corpus.pairs import Languages, Pair
-from diglot.corpus.plurals import new_targets, plural_pairs, state_of, usual_numbers
-from diglot.corpus.units import OBSOLETE, Edit, Entry, skip_reason_or_fuzzy
-from diglot.corpus.xml.editing import UnitText, xml_editor
+from diglot.corpus.plurals import (
+    new_targets,
+    plural_pairs,
+    state_of,
+    usual_form_count,
+    usual_numbers,
+)
+from diglot.corpus.units import OBSOLETE, Edit, Entry, Provenance, skip_reason_or_fuzzy
+from diglot.corpus.xml.editing import UnitText, with_attribute_on, xml_editor
 from diglot.corpus.xml.stream import Element, read_file, root_fit
 from diglot.corpus.xml.writing import NOT_IN_XML, escaped
 
 _VARIANTS = "\x9c"  # Qt's own mark between a text's longer and shorter wordings
+_BLANK_FORMS = re.compile(
+    r"(<translation\b[^>]*>)(\s*<numerusform(?:></numerusform>|\s*/>))+(?=\s*</translation>)"
+)
 
 
 def _read(file: CorpusFile) -> Iterator[Entry]:
@@ -64,9 +73,8 @@ def _pairs(
         target = _text(translation)
         return [replace(first, target=target, state=state_of(target, is_fuzzy=is_fuzzy))]
     targets = list(map(_text, translation.children("numerusform"))) if translation else []
-    pairs = plural_pairs(
-        first, first.source, targets, usual_numbers(target_lang, len(targets) or 2)
-    )
+    targets = targets or [""] * usual_form_count(target_lang)
+    pairs = plural_pairs(first, first.source, targets, usual_numbers(target_lang, len(targets)))
     return pairs[:1] if len(targets) == 1 else pairs  # both sources are the same
 
 
@@ -109,6 +117,8 @@ def _change(text: UnitText, entry: Entry, edit: Edit, _file: CorpusFile) -> None
     content = _markup(pairs[0].target)
     if _is_plural(message):
         content = "".join(f"<numerusform>{_markup(pair.target)}</numerusform>" for pair in pairs)
+    if edit.provenances:
+        _add_provenance(text, message, [*edit.provenances.values()][-1])
     if not translation:
         opening = '<translation type="unfinished">' if kind else "<translation>"
         text.add_inside(message, f"{opening}{content}</translation>")
@@ -121,9 +131,36 @@ def _change(text: UnitText, entry: Entry, edit: Edit, _file: CorpusFile) -> None
         text.set_content(translation, content)
 
 
+def _add_provenance(text: UnitText, message: Element, provenance: Provenance) -> None:
+    """Linguist shows how the source differs from the old one."""
+    old, source = provenance.origin.source, message.child("source")
+    if source and old != _text(source) and not message.child("oldsource"):
+        text.add_after(source, f"<oldsource>{_markup(old)}</oldsource>")
+    note = escaped(provenance.note)
+    if comment := message.child("translatorcomment"):
+        text.add_inside(comment, f"\n{note}")
+    elif translation := message.child("translation"):
+        text.add_before(translation, f"<translatorcomment>{note}</translatorcomment>")
+    else:
+        text.add_inside(message, f"<translatorcomment>{note}</translatorcomment>")
+
+
+def _started(file: CorpusFile, language: str | None) -> str | None:
+    """With no language, lupdate gives each plural one form or two."""
+    first = next(read_file(file, "TS", {"message"}), None)
+    if not first or first.inherited("language"):
+        return None
+    if not (language := language_of_path(file.path) or language):
+        return None
+    text = with_attribute_on("".join(file.chunks()), "TS", "language", language.replace("-", "_"))
+    count = usual_form_count(language)
+    return _BLANK_FORMS.sub(lambda found: found[1] + found[2] * count, text)
+
+
 def _fit(start: str) -> float:
     """A broken file should be refused, and not taken for TypeScript."""
     return 1 if re.search("(?m)^<(?:!DOCTYPE TS|TS version)", start) else root_fit("TS")(start)
 
 
-FORMATS = [Format("qt", (".ts",), _read, xml_editor(_change), fit=_fit)]
+_FILLING = Filling(lambda _entry: True, holds_anything, started=_started)
+FORMATS = [Format("qt", (".ts",), _read, xml_editor(_change), fit=_fit, filling=_FILLING)]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from diglot.core.errors import InputError
 from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.keyed.escapes import in_code_units
@@ -112,4 +113,11 @@ def _keys(document: Document) -> Iterator[Key]:
     return nested_keys(document.root, (), _plurals)
 
 
-FORMATS = [keyed_format("yaml", (".yml", ".yaml"), Dialect(_parse, _keys, _written))]
+def _blank(source: Document, language: str | None) -> str:
+    if source.language and not language:
+        raise InputError(f"{source.file.name}: name its translation's language with --target-lang")
+    key = '"no"' if language == "no" else language  # or Norwegian would be false
+    return f"{key}:\n" if source.language else ""
+
+
+FORMATS = [keyed_format("yaml", (".yml", ".yaml"), Dialect(_parse, _keys, _written, blank=_blank))]

@@ -21,5 +21,18 @@ def _parse(file: CorpusFile) -> Document:
     return document
 
 
-_DIALECT = Dialect(_parse, flat_keys, xml_string, declared_if(r"\{[0-9]+[,:}]", "csharp"))
+def _blank(source: Document, _language: str | None) -> str:
+    """The schema and the headers stay."""
+    headers = [node for name, node in source.root.members.items() if name.startswith("resheader ")]
+    return source.frame(headers[-1] if headers else None)
+
+
+_DIALECT = Dialect(
+    _parse,
+    flat_keys,
+    xml_string,
+    declared_if(r"\{[0-9]+[,:}]", "csharp"),
+    blank=_blank,
+    has_escapes=True,
+)
 FORMATS = [keyed_format("resx", (".resx", ".resw"), _DIALECT)]

@@ -4,18 +4,18 @@ import json
 import re
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain
 from typing import IO
 
 from diglot.core.errors import InputError
 from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import Editor, Export, Format, with_breaks_as
+from diglot.corpus.format import Editor, Export, Filling, Format, is_encodable, with_breaks_as
 from diglot.corpus.pairs import Pair
 from diglot.corpus.splicing import LineCutter, Splicer, line_end_in
 from diglot.corpus.tables.delimited import Dialect, parse_rows, quoted, settled_dialect
-from diglot.corpus.tables.layout import find_layout, top_rows
+from diglot.corpus.tables.layout import find_layout, has_states, top_rows
 from diglot.corpus.units import EMPTY_ROW, Edit, Entry
 
 _NEEDS_QUOTES = re.compile(r'\A"|[\t\n]')
@@ -46,8 +46,7 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
 
 
 def _editor(file: CorpusFile, outputs: Sequence[IO[bytes]]) -> Editor:
-    dialect = settled_dialect(file.blocks(), file.name, file.suffix)
-    return Splicer(file, outputs, LineCutter(file), partial(_edited, file, dialect))
+    return Splicer(file, outputs, LineCutter(file), partial(_edited, file, _dialect_of(file)))
 
 
 def _edited(file: CorpusFile, dialect: Dialect, entry: Entry, edit: Edit, text: str) -> str:
@@ -84,7 +83,25 @@ def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
             yield "\t".join(map(quoted, row) if needs_quotes else row) + "\n"
 
 
+@lru_cache(maxsize=1)
+def _dialect_of(file: CorpusFile) -> Dialect:
+    return settled_dialect(file.blocks(), file.name, file.suffix)
+
+
+def _holds(file: CorpusFile, text: str) -> bool:
+    return _dialect_of(file).holdable(text) == text and is_encodable(file, text)
+
+
+_FILLING = Filling(has_states, _holds)
 FORMATS = [
-    Format("tsv", (".tsv", ".tab"), _read, _editor, _create, lambda start: 0.4 * ("\t" in start)),
-    Format("csv", (".csv",), _read, _editor),
+    Format(
+        "tsv",
+        (".tsv", ".tab"),
+        _read,
+        _editor,
+        _create,
+        lambda start: 0.4 * ("\t" in start),
+        filling=_FILLING,
+    ),
+    Format("csv", (".csv",), _read, _editor, filling=_FILLING),
 ]

@@ -50,9 +50,15 @@ def origin_of(path: PathLike, source_lang: str | None) -> Origin | None:
             found.insert(0 if primary_language(wanted) == _USUAL_SOURCE else 1, (bare, None))
         if found:
             source, tag = found[0]
-            is_itself = source.samefile(path)
+            is_itself = Path(path).exists() and source.samefile(path)
             return None if is_itself else Origin(source, tag, reading.language)
     return None
+
+
+def is_named_as_source(path: PathLike, source_lang: str | None) -> bool:
+    """Whether its name tells the source language, or none, and it is no translation of another."""
+    own, wanted = language_of_path(path), source_lang or _USUAL_SOURCE
+    return not (origin_of(path, source_lang) or (own and closeness(wanted, own) == OTHER))
 
 
 def _named_sources(reading: _Reading, wanted: str) -> Iterator[tuple[Path, str | None]]:

@@ -3,10 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from io import BytesIO
 
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import Format
+from diglot.corpus.format import Filling, Format, holds_anything, is_encodable
 from diglot.corpus.keyed.editing import Paired, Spot, TreeEditor
 from diglot.corpus.keyed.naming import Origin, language_of_path, origin_of
 from diglot.corpus.keyed.tree import Dialect, Document, Key, Node, Place, Slot, plural_slot
@@ -21,7 +22,8 @@ _NO_SPAN = range(0)
 
 def keyed_format(name: str, suffixes: tuple[str, ...], dialect: Dialect) -> Format:
     editor = partial(TreeEditor, dialect)
-    return Format(name, suffixes, partial(_read, dialect), editor, is_keyed=True)
+    filling = Filling(holds=holds_anything if dialect.has_escapes else is_encodable, is_whole=True)
+    return Format(name, suffixes, partial(_read, dialect), editor, is_keyed=True, filling=filling)
 
 
 def origin_of_file(file: CorpusFile) -> Origin | None:
@@ -37,7 +39,13 @@ def _read(dialect: Dialect, file: CorpusFile) -> Iterator[Entry]:
             "translations or their folder, with any --source-lang, or give both files by -s and -t"
         )
     source = dialect.parse(CorpusFile(origin.source, file.options, file.say))
-    target = dialect.parse(file)
+    if file.is_blank:
+        text = dialect.blank(source, file.options.languages.target or origin.target_lang)
+        copy = BytesIO(text.encode(source.file.encoding))
+        target = dialect.parse(CorpusFile(file.path, file.options, file.say, copy))
+        file.encoding = source.file.encoding
+    else:
+        target = dialect.parse(file)
     declared = Languages(
         source.language or origin.source_lang, target.language or origin.target_lang
     )

@@ -79,6 +79,12 @@ class Document:
             end = len(self.text.rstrip())
             self.root = Node(end, end, (end, end))
 
+    def frame(self, keep: Node | None = None) -> str:
+        """The text without its keys, or without those after `keep`."""
+        last = next(reversed(self.root.members.values()), None)
+        start = keep.end if keep else self.root.value[0]
+        return self.text[:start] + self.text[last.end if last else start :]
+
     def line(self, offset: int) -> int:
         return bisect_left(self._line_ends, offset) + 1
 
@@ -141,6 +147,8 @@ class Dialect(NamedTuple):
     written: a string as the file is to have it.
     syntax: what the format declares of a source's placeholders.
     copied: a piece of the source file, less what only that file can hold.
+    blank: the text of a language's file that has no keys yet, given the source.
+    has_escapes: it can spell what its encoding lacks.
     """
 
     parse: Callable[[CorpusFile], Document]
@@ -148,6 +156,8 @@ class Dialect(NamedTuple):
     written: Callable[[str, Writing], str]
     syntax: Callable[[str], tuple[str, ...]] = lambda _source: ()
     copied: Callable[[str], str] = lambda piece: piece
+    blank: Callable[[Document, str | None], str] = lambda source, _language: source.frame()
+    has_escapes: bool = False
 
 
 def strings_under(node: Node, place: Place) -> Iterator[Place]:

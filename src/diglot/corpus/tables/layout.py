@@ -99,7 +99,14 @@ class Layout(NamedTuple):
                 cells[self.details["state"]] = new.state or ""
             else:
                 file.changes[NO_STATES] += 1
+        if edit.provenances and "notes" in self.details and not old.notes:
+            cells[self.details["notes"]] = edit.provenances[0].note
         return cells
+
+
+def has_states(entry: Entry) -> bool:
+    """For `Filling`, in a format whose origin is its layout."""
+    return "state" in entry.origin.details
 
 
 def _language(cell: object) -> str:

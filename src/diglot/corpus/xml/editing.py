@@ -57,9 +57,11 @@ class UnitText:
 
     def add_after(self, element: Element, markup: str) -> None:
         """On a line of its own, if that element has one."""
-        before = self._text(self._first, element.start)
-        indent = before[len(before.rstrip()) :] if "\n" in before[len(before.rstrip()) :] else ""
-        self._changes.append((self._end(element), self._end(element), indent + markup))
+        end = self._end(element)
+        self._changes.append((end, end, self._line_start(element) + markup))
+
+    def add_before(self, element: Element, markup: str) -> None:
+        self._changes.append((element.start, element.start, markup + self._line_start(element)))
 
     def __str__(self) -> str:
         changes = [*self._changes, *self._element_changes()]
@@ -77,6 +79,10 @@ class UnitText:
                 yield element.start, element.close, tag + self._contents[element] + end_tag
             else:
                 yield element.start, inside, f"{tag[:-1]}/>" if self._is_empty(element) else tag
+
+    def _line_start(self, element: Element) -> str:
+        before = self._text(self._first, element.start)
+        return before[len(before.rstrip()) :] if "\n" in before[len(before.rstrip()) :] else ""
 
     def _text(self, start: int, end: int) -> str:
         return self._data[start - self._first : end - self._first].decode(errors="surrogatepass")
@@ -109,6 +115,18 @@ def with_attribute(markup: str, name: str, value: str | None) -> str:
         position = found.end()
     added = "" if value is None else f" {name}={attribute(value)}"
     return markup[:position] + added + markup[position:]
+
+
+def with_attribute_on(document: str, tag: str, name: str, value: str) -> str:
+    """With the attribute on every element of that tag where it is missing or empty."""
+
+    def changed(found: re.Match[str]) -> str:
+        own = {one[1]: one[2][1:-1] for one in _ATTRIBUTE.finditer(found["tag"] or "")}
+        is_due = found["tag"] and not own.get(name)
+        return with_attribute(found[0], name, value) if is_due else found[0]
+
+    start_tag = rf"""<(?:\w+:)?{tag}(?=[\s>])(?:[^>"']|"[^"]*"|'[^']*')*+>"""
+    return re.sub(rf"(?s)<!--.*?-->|<!\[CDATA\[.*?]]>|(?P<tag>{start_tag})", changed, document)
 
 
 def xml_editor(

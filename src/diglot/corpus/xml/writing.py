@@ -1,13 +1,15 @@
 """Text and codes as XML, for new files and new targets."""
 
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from html import escape
 
 from diglot.core.progress import log
+from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Export
 from diglot.corpus.pairs import Pair, Stretch
 from diglot.corpus.units import check_length
+from diglot.corpus.xml.stream import Element
 from diglot.text.codes import Code
 from diglot.text.languages import is_undetermined, normal_tag
 
@@ -31,8 +33,24 @@ def encodable(markup: str, encoding: str) -> str:
     return markup.encode(encoding, "xmlcharrefreplace").decode(encoding)
 
 
+def fits_xml(_file: CorpusFile, text: str) -> bool:
+    return not NOT_IN_XML.search(text)
+
+
 def attribute(value: str) -> str:
     return f'"{escape(NOT_IN_XML.sub(" ", value), quote=False).translate(_IN_ATTRIBUTES)}"'
+
+
+def start_tag(name: str, attributes: Mapping[str, str]) -> str:
+    return f"<{name}{''.join(f' {key}={attribute(value)}' for key, value in attributes.items())}>"
+
+
+def markup_of(item: str | Element) -> str:
+    """Written anew, so that it needs neither the entities nor the encoding of its own file."""
+    if isinstance(item, str):
+        return escaped(item)
+    tag, inside = start_tag(item.tag, item.attributes), "".join(map(markup_of, item.content))
+    return f"{tag}{inside}</{item.tag}>" if inside else f"{tag[:-1]}/>"
 
 
 def interleaved(
@@ -104,6 +122,11 @@ def fit_for_xml(pairs: Iterable[Pair], export: Export, *, untranslated: bool) ->
 
 
 def language_attributes(export: Export) -> tuple[str, str]:
+    source, target = language_tags(export)
+    return attribute(source), attribute(target)
+
+
+def language_tags(export: Export) -> tuple[str, str]:
     source = export.languages.source or "und"
     target = export.languages.target or ("und" if export.languages.source else "und-x-target")
     for side, tag in (("source", source), ("target", target)):
@@ -112,4 +135,4 @@ def language_attributes(export: Export) -> tuple[str, str]:
     if normal_tag(source) == normal_tag(target):
         log.warning(f'both sides are {source}, so the target is written as "{target}-x-target"')
         target += "-x-target"
-    return attribute(source), attribute(target)
+    return source, target

@@ -7,7 +7,7 @@ from typing import IO, Any, NamedTuple
 
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile, SeveralLanguagesError
-from diglot.corpus.format import Format
+from diglot.corpus.format import Filling, Format
 from diglot.corpus.formats.apple.strings import SYNTAX, undefined_variables
 from diglot.corpus.keyed.json_tree import parse_json
 from diglot.corpus.keyed.tree import Document, Node, Place
@@ -171,4 +171,11 @@ def _set(record: dict[str, Any], tags: Languages, place: Place, pair: Pair) -> N
     own[_UNIT] = {"state": state, "value": pair.target}
 
 
-FORMAT = Format("xcstrings", (".xcstrings",), _read, _Editor, has_variants=True)
+FORMAT = Format(
+    "xcstrings",
+    (".xcstrings",),
+    _read,
+    _Editor,
+    has_variants=True,
+    filling=Filling(lambda _entry: True),
+)

@@ -53,4 +53,6 @@ def _keys(document: Document) -> Iterator[Key]:
         yield Key(name, [(name,)], slots)
 
 
-FORMAT = keyed_format("stringsdict", (".stringsdict",), Dialect(_parse, _keys, xml_string, SYNTAX))
+FORMAT = keyed_format(
+    "stringsdict", (".stringsdict",), Dialect(_parse, _keys, xml_string, SYNTAX, has_escapes=True)
+)

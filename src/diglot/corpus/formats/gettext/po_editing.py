@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import IO
 
 from diglot.core.errors import InputError
+from diglot.core.printing import printable
 from diglot.corpus.corpus_file import CorpusFile
-from diglot.corpus.format import Editor
+from diglot.corpus.format import Editor, is_encodable
 from diglot.corpus.formats.gettext.po import CHARACTERS, flags_of
 from diglot.corpus.formats.gettext.po_grammar import Record
 from diglot.corpus.plurals import new_targets
@@ -20,17 +22,27 @@ _FUZZY = re.compile(r"(?<=[\s,])fuzzy\b[ \t]*,[ \t]*|,[ \t]*fuzzy\b")
 
 
 def editor(file: CorpusFile, outputs: Sequence[IO[bytes]]) -> Editor:
-    return Splicer(file, outputs, CharacterCutter(file), _edited)
+    return Splicer(file, outputs, CharacterCutter(file), partial(_edited, file))
 
 
-def _edited(entry: Entry, edit: Edit, text: str) -> str:
+def holds(file: CorpusFile, text: str) -> bool:
+    return "\0" not in text and "\4" not in text and is_encodable(file, text)
+
+
+def _edited(file: CorpusFile, entry: Entry, edit: Edit, text: str) -> str:
     record: Record = entry.origin
     changes = [*_new_strings(entry, edit)]
     pairs = [edit.pairs.get(position, pair) for position, pair in enumerate(entry.pairs)]
     if states := {
         new.state for old, new in zip(entry.pairs, pairs, strict=True) if new.state != old.state
     }:
-        changes += _new_flags(record, is_fuzzy="fuzzy" in states)
+        changes += new_flags(record, is_fuzzy="fuzzy" in states)
+    if edit.provenances:
+        note, previous = _provenance_lines(entry, edit, file)
+        start = next(iter(record.fields.values())).start
+        top = record.comments[0].start if record.comments else start
+        stale = [(one.start, one.end, "") for one in record.comments if one.text.startswith("#|")]
+        changes = [(top, top, note), *changes, *stale, (start, start, previous)]
     line_end = line_end_in(text)
     return replaced(
         text,
@@ -39,6 +51,20 @@ def _edited(entry: Entry, edit: Edit, text: str) -> str:
             for a, b, new in changes
         ),
     )
+
+
+def _provenance_lines(entry: Entry, edit: Edit, file: CorpusFile) -> tuple[str, str]:
+    """A comment, and the previous source, which editors show beside the present one."""
+    last = edit.provenances[max(edit.provenances)]
+    origin, own = last.origin, entry.pairs[max(edit.provenances)]
+    fields = {"msgctxt": origin.context} if origin.context else {}
+    fields["msgid"] = origin.form.singular if origin.form else origin.source
+    fields |= {"msgid_plural": origin.form.plural} if origin.form else {}
+    lines = [line for field in fields.items() for line in _written(*field).split("\n")]
+    previous = "".join(f"#| {line}\n" for line in lines)
+    is_shown = origin.source != own.source and holds(file, previous)
+    note = printable(last.note).encode(file.encoding, "replace").decode(file.encoding)
+    return f"# {note}\n", previous * is_shown
 
 
 def _new_strings(entry: Entry, edit: Edit) -> Iterator[Replacement]:
@@ -53,6 +79,9 @@ def _new_strings(entry: Entry, edit: Edit) -> Iterator[Replacement]:
         if position in targets:
             yield record.fields[key].start, record.fields[key].end, _written(key, targets[position])
     end = record.fields[keys[-1]].end
+    surplus = {p.form.position: p.target for p in entry.pairs if p.form and p.form.is_surplus}
+    if surplus and targets and not any(targets.get(at, old) for at, old in surplus.items()):
+        yield record.fields[keys[min(surplus) - 1]].end, end, ""  # msgfmt would refuse them now
     for position in range(len(keys), max(targets, default=0) + 1):  # the forms that it lacked
         yield end, end, "\n" + _written(f"msgstr[{position}]", targets.get(position, ""))
 
@@ -72,7 +101,7 @@ def _written(key: str, text: str) -> str:
     return "\n".join([f'{key} ""', *(f'"{line}"' for line in lines)])
 
 
-def _new_flags(record: Record, *, is_fuzzy: bool) -> Iterator[Replacement]:
+def new_flags(record: Record, *, is_fuzzy: bool) -> Iterator[Replacement]:
     lines = [one for one in record.comments if one.text.startswith("#,")]
     if is_fuzzy == ("fuzzy" in flags_of(record)):
         return

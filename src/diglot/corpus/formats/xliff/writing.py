@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Export
+from diglot.corpus.formats.xliff.filling import add_notes
 from diglot.corpus.formats.xliff.reading import Origin, Sides, marked_segments
 from diglot.corpus.formats.xliff.states import VERSION_1, VERSION_2, tool_state
 from diglot.corpus.pairs import STATES, Pair, State
@@ -29,14 +30,16 @@ def change(text: UnitText, entry: Entry, edit: Edit, file: CorpusFile) -> None:
                 text.set_content(sides.target, markup)
             else:
                 lacking[sides] = markup
-        if new.state and new.state != old.state:
+        if new.state and (new.state != old.state or position in edit.provenances):
             states[sides] = new.state
     if is_version_2:
         _finish_2(text, lacking, states)
     else:
         pairs = (edit.pairs.get(position, pair) for position, pair in enumerate(entry.pairs))
         overall = min((pair.state or "translated" for pair in pairs), key=STATES.index)
-        _finish_1(text, origin.unit, lacking, states, overall)
+        qualifier = "fuzzy-match" if edit.provenances else None
+        _finish_1(text, origin.unit, lacking, states, overall, qualifier)
+    add_notes(text, origin.unit, edit.provenances.values())
 
 
 def _finish_2(text: UnitText, lacking: dict[Sides, str], states: dict[Sides, State]) -> None:
@@ -55,6 +58,7 @@ def _finish_1(
     lacking: dict[Sides, str],
     states: dict[Sides, State],
     overall: State,
+    qualifier: str | None,
 ) -> None:
     """The standard has one state for a whole target, so that is the least of its segments'."""
     target, segmented = unit.child("target"), unit.child("seg-source")
@@ -67,6 +71,8 @@ def _finish_1(
         text.set_attribute(unit, "approved", "yes" if overall == "approved" else "no")
     if target and is_standard:
         text.set_attribute(target, VERSION_1.name, VERSION_1.value(overall))
+        if qualifier:
+            text.set_attribute(target, "state-qualifier", qualifier)
 
     marks = {sides.source: markup for sides, markup in lacking.items() if sides.source and sides.id}
     if target and marked_segments(target):
@@ -82,6 +88,7 @@ def _finish_1(
     elif content is not None and (source := unit.child("source")):
         state_value = VERSION_1.value(overall) if is_standard else None
         added = with_attribute(_target_like(source, content), VERSION_1.name, state_value)
+        added = with_attribute(added, "state-qualifier", qualifier if is_standard else None)
         text.add_after(segmented or source, added)
 
 

@@ -1,38 +1,30 @@
-"""TMX 1.1 to 1.4: one pair for each unit, in two of its languages."""
+"""From the elements of TMX to entries."""
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from diglot import __version__
-from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile, SeveralLanguagesError
-from diglot.corpus.format import NO_STATES, Export, Format
 from diglot.corpus.pairs import Languages, Pair
-from diglot.corpus.units import NO_SOURCE, NO_TARGET, OTHER_LANGUAGES, Edit, Entry, skip_reason
-from diglot.corpus.xml import writing
-from diglot.corpus.xml.editing import UnitText, with_attribute, xml_editor
+from diglot.corpus.units import NO_SOURCE, NO_TARGET, OTHER_LANGUAGES, Entry, skip_reason
 from diglot.corpus.xml.segments import read_contents
-from diglot.corpus.xml.stream import Element, read_file, root_fit
-from diglot.corpus.xml.targets import target_markup
+from diglot.corpus.xml.stream import Element, read_file
 from diglot.text import languages
-from diglot.text.codes import Code
 from diglot.text.languages import best_matches, closeness, normal_tag
 
 # OmegaT marks an alternative translation with the last three. The "x-Context" of Trados is a hash
 # of the neighbouring segments, which nearly every unit has, and says nothing about meaning.
-_CONTEXT_PROPERTIES = {"x-context", "id", "prev", "next"}
+CONTEXT_PROPERTIES = {"x-context", "id", "prev", "next"}
 
 
-class _Origin(NamedTuple):
+class Origin(NamedTuple):
     unit: Element
     source: Element
     target: Element | None
     target_tag: str | None  # for a variant that is yet to be added
 
 
-def _read(file: CorpusFile) -> Iterator[Entry]:
+def read(file: CorpusFile) -> Iterator[Entry]:
     """A unit's id is its `tuid`, or else its number in the file."""
     choice, number = _Choice(file), 0
     elements = read_file(file, "tmx", {"header", "tu"})
@@ -45,34 +37,37 @@ def _read(file: CorpusFile) -> Iterator[Entry]:
             yield Entry.unreadable(element.span)
             continue
         variants = element.children("tuv")
-        tags = _tags(variants)
+        tags = tags_of(variants)
         if not choice.settle(tags, element):
             for later in elements:
-                choice.found.update(dict.fromkeys(_tags(later.children("tuv"))))
+                choice.found.update(dict.fromkeys(tags_of(later.children("tuv"))))
             found = sorted(set(map(normal_tag, choice.found)) - {""})
             raise SeveralLanguagesError.among(
                 file.name, element.line, found, choice.languages.source, file.options.languages
             )
-        source, target = _positions(tags, choice.languages)
+        wanted = choice.languages
+        if file.options.untranslated and not wanted.source:  # no unit has had both languages yet
+            wanted = wanted._replace(source=tags[0] if len(tags) == 1 else choice.declared_source)
+        source, target = _positions(tags, wanted)
         if source is not None and target is not None:
             declared = Languages(tags[source], tags[target])
-            origin = _Origin(element, variants[source], variants[target], None)
-            pair = _pair(origin, number, declared, file)
+            origin = Origin(element, variants[source], variants[target], None)
+            pair = pair_of(origin, number, declared, file)
             yield Entry(element.span, [pair], [skip_reason(pair)], declared, origin)
             continue
         has_others = len(set(tags)) > 1
         entry = Entry.skipped(element.span, OTHER_LANGUAGES if has_others else NO_SOURCE)
         if source is not None and (file.options.untranslated or not has_others):
             declared = Languages(tags[source], choice.languages.target)
-            origin = _Origin(element, variants[source], None, declared.target)
-            pair = _pair(origin, number, declared, file)
+            origin = Origin(element, variants[source], None, declared.target)
+            pair = pair_of(origin, number, declared, file)
             entry = Entry(element.span, [pair], [skip_reason(pair) or NO_TARGET], declared, origin)
         yield entry._replace(other_languages=tags if has_others else ())
 
 
-def _pair(origin: _Origin, number: int, declared: Languages, file: CorpusFile) -> Pair:
+def pair_of(origin: Origin, number: int, declared: Languages, file: CorpusFile) -> Pair:
     unit, source_variant, target_variant, _ = origin
-    source, target = read_contents(*_segments(origin), {})
+    source, target = read_contents(*segments_of(origin), {})
     own = unit.attributes | target_variant.attributes if target_variant else unit.attributes
     context, notes = _context_and_notes(unit, source_variant, target_variant)
     return Pair(
@@ -93,11 +88,11 @@ def _pair(origin: _Origin, number: int, declared: Languages, file: CorpusFile) -
     )
 
 
-def _segments(origin: _Origin) -> tuple[Element | None, Element | None]:
+def segments_of(origin: Origin) -> tuple[Element | None, Element | None]:
     return origin.source.child("seg"), origin.target.child("seg") if origin.target else None
 
 
-def _tags(variants: Sequence[Element]) -> tuple[str, ...]:
+def tags_of(variants: Sequence[Element]) -> tuple[str, ...]:
     return tuple([v.attributes.get("xml:lang") or v.attributes.get("lang", "") for v in variants])
 
 
@@ -110,7 +105,7 @@ def _context_and_notes(
             if type(item) is Element:
                 if item.tag == "note":
                     notes.append(item.text)
-                elif owner is unit and item.attributes.get("type") in _CONTEXT_PROPERTIES:
+                elif owner is unit and item.attributes.get("type") in CONTEXT_PROPERTIES:
                     contexts.append(item.text)
     return " | ".join(filter(None, contexts)) or None, tuple(filter(None, notes))
 
@@ -170,71 +165,3 @@ class _Choice:
                 self._file.say(f"{self._file.name}: taking {free[0]} as the source language.")
             source = source or free[0]
         self.languages = Languages(source, target or next(tag for tag in free if tag != source))
-
-
-def _change(text: UnitText, entry: Entry, edit: Edit, file: CorpusFile) -> None:
-    origin, old, new = entry.origin, entry.pairs[0], edit.pairs[0]
-    file.changes[NO_STATES] += new.state not in (old.state, "translated")
-    if (new.target, new.target_codes) == (old.target, old.target_codes):
-        return
-    source, target = _segments(origin)
-    markup = target_markup(text, *read_contents(source, target, {}), new, file, has_cp=False)
-    name = source.name if source else "seg"
-    if target:
-        text.set_content(target, markup)
-    elif origin.target:
-        text.add_inside(origin.target, f"<{name}>{markup}</{name}>")
-    elif tag := origin.target_tag or new.target_lang:
-        key = "xml:lang" if "xml:lang" in origin.source.attributes else "lang"
-        opening = with_attribute(f"<{origin.source.name}>", key, languages.standard_tag(tag))
-        variant = f"{opening}<{name}>{markup}</{name}></{origin.source.name}>"
-        text.add_after(origin.unit.children("tuv")[-1], variant)
-    else:
-        raise InputError(f"{new.place}: name the new target's language with --target-lang")
-
-
-def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
-    tags = writing.language_attributes(export)
-    yield (
-        f'{writing.DECLARATION}<tmx version="1.4">\n'
-        f'  <header creationtool="diglot" creationtoolversion="{__version__}"'
-        f' segtype="sentence" o-tmf="diglot" adminlang="en" srclang={tags[0]}'
-        ' datatype="unknown"/>\n  <body>\n'
-    )
-    for pair in writing.fit_for_xml(pairs, export, untranslated=False):
-        export.note_state(pair)
-        dates = (re.sub("[-:]", "", date or "") for date in (pair.created, pair.changed))
-        known = zip(("tuid", "creationdate", "changedate"), (pair.unit, *dates), strict=True)
-        yield f"    <tu{''.join(f' {k}={writing.attribute(v)}' for k, v in known if v)}>\n"
-        if pair.context:
-            yield f'      <prop type="x-context">{writing.escaped(pair.context)}</prop>\n'
-        for note in pair.notes:
-            yield f"      <note>{writing.escaped(note)}</note>\n"
-        for side, tag in enumerate(tags):
-            segment = writing.segment_markup(pair, side, _code_style, highlights=True)
-            yield f"      <tuv xml:lang={tag}><seg>{segment}</seg></tuv>\n"
-        yield "    </tu>\n"
-    yield "  </body>\n</tmx>\n"
-
-
-def _code_style(code: Code, is_paired: bool, is_break: bool) -> tuple[str, str]:
-    number, opens = f'"{code.id}"', code.kind == "open"
-    if code.kind == "alone":
-        return "ph", f"x={number}" + ' type="lb"' * is_break
-    if not is_paired:
-        return "it", f'pos="{"begin" if opens else "end"}" x={number}'
-    return ("bpt", f"i={number} x={number}") if opens else ("ept", f"i={number}")
-
-
-FORMATS = [
-    Format(
-        "tmx",
-        (".tmx",),
-        _read,
-        xml_editor(_change),
-        _create,
-        root_fit("tmx"),
-        has_codes=True,
-        has_variants=True,
-    )
-]
