@@ -36,6 +36,7 @@ from diglot.memory.results import (
     Match,
     SearchSide,
     Suggestion,
+    Suggestions,
     check_count,
     check_share,
     check_text,
@@ -47,6 +48,7 @@ FORMAT_VERSION = 2
 
 _TOKEN_BYTES, _PAIR_BYTES = 120, 200  # of memory, at the peak of training
 _PREDICTOR_BYTES = 180_000_000  # for the sample that completion is fitted on
+_CONFIDENCE = 0.5
 _SEARCHED = {"source": [0], "target": [1], "both": [0, 1]}
 
 _State: TypeAlias = tuple[Bundle, PathLike | None, list[Pair]]
@@ -187,7 +189,7 @@ class TranslationModel:
     @property
     def spaced(self) -> bool:
         """Whether the target language puts spaces between its words."""
-        return self._habits.spaced
+        return self._habits.spacing.spaced
 
     @property
     def confirmed(self) -> list[Pair]:
@@ -210,13 +212,34 @@ class TranslationModel:
         return self._current().of_source(source).complete(typed, check_count("k", k))
 
     def continuation(
-        self, source: str, typed: str = "", *, confidence: float = 0.5
+        self, source: str, typed: str = "", *, confidence: float = _CONFIDENCE
     ) -> Suggestion | None:
         """The best word and one or more after it, if all of them together are this likely."""
         check_text("source", source)
         check_text("typed text", typed)
         check_share("confidence", confidence)
         return self._current().of_source(source).continuation(typed, confidence)
+
+    def suggest(
+        self,
+        source: str,
+        typed: str = "",
+        k: int = 3,
+        *,
+        accepted: bool = False,
+        continuation: bool = False,
+    ) -> Suggestions:
+        """`complete` and `continuation` for an editor, with what it needs to show and space them.
+
+        accepted: `typed` ends with a suggestion that was just taken, so its last word is whole.
+        """
+        check_text("source", source)
+        check_text("typed text", typed)
+        completer, confidence = (
+            self._current().of_source(source),
+            _CONFIDENCE if continuation else None,
+        )
+        return completer.suggest(typed, check_count("k", k), accepted, confidence)
 
     def matches(self, source: str, k: int = 3, *, min_similarity: float = 0.5) -> list[Match]:
         """The k distinct pairs whose source is closest, by edit distance over words.

@@ -14,6 +14,8 @@ if TYPE_CHECKING:
 MAX_CHARACTERS = 10_000
 MAX_K = 1000
 
+_LEAST_CONFIDENT = 0.05
+
 Side: TypeAlias = Literal["source", "target"]
 SearchSide: TypeAlias = Literal["source", "target", "both"]
 
@@ -30,6 +32,26 @@ class Suggestion:
     start: int
     text: str
     source_spans: tuple[Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Suggestions:
+    """All that an editor needs after a keystroke.
+
+    `confident`: the best one is likely, and likelier than the sentence's end, so worth showing in
+    the text. `gaps`, after an accepted word: what goes before a character that is typed next. One
+    that is not listed has the gap of "".
+    """
+
+    suggestions: list[Suggestion]
+    continuation: Suggestion | None
+    confident: bool
+    gaps: dict[str, str] | None
+
+
+def is_confident(best: float, ending: float, everything: float) -> bool:
+    """From the chances of the best word, of the sentence's end, and of all that fits the text."""
+    return best > ending and best >= _LEAST_CONFIDENT * everything
 
 
 @dataclass(frozen=True, slots=True)

@@ -61,6 +61,10 @@ class Suggestion(_Answer):
 
 class Predictions(_Answer):
     suggestions: list[Suggestion]
+    confident: bool
+    """The best one is likely, and likelier than the sentence's end: worth showing in the text."""
+    gaps: dict[str, str] | None
+    """If `accepted`: what goes before a character that is typed next. "" is for any other."""
 
 
 class Completions(Predictions):

@@ -24,6 +24,8 @@ class PredictQuery(_Query):
     typed: Text = ""
     """The sentence so far. Unless it ends in a space, its last word is completed."""
     k: Count = 3
+    accepted: bool = False
+    """`typed` ends with a suggestion that was just taken, so its last word is whole."""
 
 
 class CompleteQuery(_Query):
@@ -33,6 +35,8 @@ class CompleteQuery(_Query):
     k: Count = 3
     continuation: bool = False
     """Also look for a likely run of several words."""
+    accepted: bool = False
+    """`typed` ends with a suggestion that was just taken, so its last word is whole."""
 
 
 class MatchesQuery(_Query):

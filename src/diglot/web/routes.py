@@ -12,7 +12,6 @@ from diglot.align.bitext import MAX_TOKENS
 from diglot.audit.run import audit as run_audit
 from diglot.core.errors import InputError
 from diglot.memory.model import TranslationModel
-from diglot.memory.results import Suggestion
 from diglot.tags.transfer import transfer_tags
 from diglot.web import answers, queries
 from diglot.web.lane import Lane
@@ -30,12 +29,7 @@ def prediction_routes() -> APIRouter:
     @router.post("/predict", response_model=answers.Predictions)
     async def predict(query: queries.PredictQuery, served: Chosen) -> object:
         """The likeliest next words, by the language model alone."""
-        model = served.language_model
-        history = model.split(query.typed)
-        prefix = history.pop() if history and query.typed.endswith(history[-1]) else ""
-        start = len(query.typed) - len(prefix)
-        found = model.predict(history, prefix, query.k)
-        return {"suggestions": [Suggestion(word, p, start, word, ()) for word, p in found]}
+        return served.sourceless.suggest(query.typed, query.k, accepted=query.accepted)
 
     return router
 
@@ -44,11 +38,8 @@ def typing_routes() -> APIRouter:
     router, lane = APIRouter(tags=["Typing"]), Lane()
 
     def completions(model: TranslationModel, query: queries.CompleteQuery) -> object:
-        asked = query.source, query.typed
-        return {
-            "suggestions": model.complete(*asked, query.k),
-            "continuation": model.continuation(*asked) if query.continuation else None,
-        }
+        options = {"accepted": query.accepted, "continuation": query.continuation}
+        return model.suggest(query.source, query.typed, query.k, **options)
 
     @router.post("/complete", response_model=answers.Completions)
     async def complete(query: queries.CompleteQuery, served: Chosen) -> object:

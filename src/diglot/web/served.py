@@ -14,6 +14,7 @@ from diglot.core.progress import log
 from diglot.core.store import model_kind
 from diglot.corpus.pairs import Languages
 from diglot.lm.model import LanguageModel
+from diglot.memory.completion.sourceless import SourcelessCompleter
 from diglot.memory.model import KIND, TranslationModel
 from diglot.text.languages import EXACT, OTHER, closeness, normal_tag, regions_differ
 
@@ -27,7 +28,7 @@ class Served:
     name: str
     path: Path
     languages: Languages
-    language_model: LanguageModel
+    sourceless: SourcelessCompleter
     translation_model: TranslationModel | None
 
     def __str__(self) -> str:
@@ -63,7 +64,10 @@ def load_models(
         own = (model.source_lang, model.target_lang) if model else UNNAMED
         tags = zip(told.get(place, UNNAMED), own, default, strict=True)
         pair = Languages(*(first or second or third for first, second, third in tags))
-        served = Served(name, place, pair, LanguageModel.load(path), model)
+        spacing = model._habits.spacing if model else None
+        served = Served(
+            name, place, pair, SourcelessCompleter(LanguageModel.load(path), spacing), model
+        )
         if twin := next((one for one in models if _same_pair(one, served)), None):
             log.warning(f"{twin} answers for its languages; ask for {name} by name")
         models.append(served)

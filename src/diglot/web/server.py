@@ -60,7 +60,7 @@ def load_app(
         api.include_router(routes.batch_routes())
     api.include_router(routes.prediction_routes())
     for served in models:
-        served.language_model.predict()
+        served.sourceless.suggest("", 1)
         if model := served.translation_model:
             _warm_up(model)
             own = corpus if served is first else None
@@ -84,13 +84,12 @@ def load_app(
 
 
 def _described(served: Served) -> ModelInfo:
-    model = served.translation_model
     return ModelInfo(
         name=served.name,
-        kind="translation" if model else "language",
+        kind="translation" if served.translation_model else "language",
         source_lang=served.languages[0],
         target_lang=served.languages[1],
-        spaced=model.spaced if model else True,
+        spaced=served.sourceless.spacing.spaced,
     )
 
 

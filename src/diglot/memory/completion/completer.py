@@ -14,7 +14,7 @@ from diglot.memory.completion.predictor import Predictor
 from diglot.memory.completion.score import ANY_CASE, LOWER_CASE, UPPER_CASE, top_words, weigh
 from diglot.memory.completion.spelling import Habits, Speller, fold_start
 from diglot.memory.matches import spans_of
-from diglot.memory.results import Suggestion
+from diglot.memory.results import Suggestion, Suggestions, is_confident
 from diglot.text.messages.message import Span
 from diglot.text.scripts import UNSPACED
 
@@ -50,6 +50,14 @@ class Choice(NamedTuple):
     score: float
     word: str
     cut: TypedCut
+
+
+class Ranking(NamedTuple):
+    """The best choices, and the chances that the last word is whole, and that it ends the text."""
+
+    choices: list[Choice]
+    whole: float
+    ending: float
 
 
 class NewWords(NamedTuple):
@@ -89,29 +97,45 @@ class SourceCompleter:
         self._confirmed = match.store.sides[1].sentence(match.number) if match else None
 
     def complete(self, typed: str, k: int) -> list[Suggestion]:
-        choices = self._choose(typed, k)
-        return [self._suggest(typed, one, self._marks.get(one.word, "")) for one in choices]
+        return self._suggestions(typed, self._choose(typed, k).choices)
 
     def continuation(self, typed: str, confidence: float) -> Suggestion | None:
+        return self._run(typed, self._choose(typed, _RIVALS).choices, confidence)
+
+    def suggest(self, typed: str, k: int, accepted: bool, confidence: float | None) -> Suggestions:
+        choices, whole, ending = self._choose(
+            typed, k if confidence is None else max(k, _RIVALS), accepted
+        )
+        everything = whole + sum(one.score for one in choices[:k] if one.cut.prefix)
+        return Suggestions(
+            self._suggestions(typed, choices[:k]),
+            None if confidence is None else self._run(typed, choices[:_RIVALS], confidence),
+            bool(choices) and is_confident(choices[0].score, ending, everything),
+            self._speller.spacing.gaps(typed) if accepted else None,
+        )
+
+    def _suggestions(self, typed: str, choices: list[Choice]) -> list[Suggestion]:
+        return [self._suggest(typed, one, self._marks.get(one.word, "")) for one in choices]
+
+    def _run(self, typed: str, choices: list[Choice], confidence: float) -> Suggestion | None:
         """Take the best word again and again, while the whole run stays likely enough."""
-        choices = self._choose(typed, _RIVALS)
         if not choices:
             return None
-        first, (_, word, cut) = self._suggest(typed, choices[0]), choices[0]
-        is_open = not typed[-1:].strip()
+        first, cut = self._suggest(typed, choices[0]), choices[0].cut
+        is_open = not any(one.cut.prefix for one in choices)
         chance = first.score if is_open else first.score / sum(c.score for c in choices)
         before = [*cut.before, first.word]
-        run, spans = "", set(first.source_spans)
+        head, run, spans = typed[: first.start] + first.text, "", set(first.source_spans)
         step_cells = len(self.source.tokens) * len(before) + 1
         for _ in range(min(_LONGEST_RUN, _RUN_CELLS // step_cells)):
             next_words = self.next_words([self._rules.fold(word) for word in before])
             best = int(next_words.scores.argmax())
-            last, word = word, self.source.words[best]
+            word = self.source.words[best]
             if word == SENTENCE_END or chance * next_words.scores[best] < confidence:
                 break
             chance *= float(next_words.scores[best])
             before.append(self._speller.spell(word, before, ""))
-            run += self._speller.gap(last, word) + before[-1]
+            run += self._speller.spacing.gap(head + run, before[-1], before[-2]) + before[-1]
             spans.update(self._spans(next_words, word))
         if not run:
             return None
@@ -134,9 +158,9 @@ class SourceCompleter:
         self._recent.appendleft((before, next_words))
         return next_words
 
-    def _choose(self, typed: str, k: int) -> list[Choice]:
+    def _choose(self, typed: str, k: int, accepted: bool = False) -> Ranking:
         """A later cut has more whole words, and pays the chance of each."""
-        cuts = list(self._cuts(typed))
+        cuts = list(self._cuts(typed, accepted))
         is_finished = bool(cuts) and not cuts[-1].prefix
         choices = []
         chance, paid = 1.0, len(cuts[0].before) if cuts else 0
@@ -145,16 +169,23 @@ class SourceCompleter:
             for position in range(paid, len(before)):
                 chance *= self._chance(before[:position], before[position])
             paid = len(before)
-            for word, score in self._top(cut, self.next_words(before), is_finished, k):
+            next_words = self.next_words(before)
+            for word, score in self._top(cut, next_words, is_finished, k):
                 choices.append(Choice(chance * score, word, cut))
         choices.sort(key=lambda choice: (-choice.score, choice.word))
-        return choices[:k]
+        if not is_finished:
+            return Ranking(choices[:k], 0.0, 0.0)
+        ending = float(next_words.scores[self.source.numbers[SENTENCE_END]])
+        return Ranking(choices[:k], chance, chance * ending)
 
-    def _cuts(self, typed: str) -> Iterator[TypedCut]:
+    def _cuts(self, typed: str, accepted: bool) -> Iterator[TypedCut]:
         """The earliest cut first. "{na" and a half-typed Japanese word are several tokens."""
         words = self._rules.split(typed)
         if typed.endswith(("'", "’")) and (longer := self._rules.split(typed + "a"))[-1] == "a":
             words = longer[:-1]  # an elision shows only before a vowel
+        if accepted and not UNSPACED.match(typed[-1:]):
+            yield TypedCut(words, len(typed), "")
+            return
         cuts = []
         start, is_joined = len(typed), True
         for position in reversed(range(max(len(words) - _LONGEST_PREFIX, 0), len(words))):
@@ -231,9 +262,12 @@ class SourceCompleter:
         text = spelling = self._speller.spell(word, before, prefix) + mark
         if before and not prefix:
             if not typed[-1].isspace():
-                text = self._speller.gap(folded[-1], word) + text
-            elif self._speller.hugs(folded[-1], word):
-                start, text = len(typed.rstrip(" ")), self._speller.gap(folded[-1], word) + text
+                text = self._speller.spacing.gap(typed, spelling, before[-1]) + text
+            elif _may_hug(word):  # a typed space gives way to none, or to a no-break one
+                head = typed.rstrip(" ")
+                gap = self._speller.spacing.gap(head, spelling, before[-1])
+                if gap != " " and not head[-1].isspace():
+                    start, text = len(head), gap + text
         return Suggestion(spelling, score, start, text, self._spans(self.next_words(folded), word))
 
     def _spans(self, next_words: NextWords, word: str) -> tuple[Span, ...]:
@@ -249,3 +283,7 @@ class SourceCompleter:
         beside = [i for i in (best - 1, best + 1) if shares.get(i, 0) >= _ALSO_LIT]
         tokens = self.source.tokens
         return spans_of(tokens, [best, *(i for i in beside if tokens[i].text != tokens[best].text)])
+
+
+def _may_hug(word: str) -> bool:
+    return word.startswith("</") or (len(word) == 1 and not word.isalnum())

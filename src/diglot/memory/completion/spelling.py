@@ -1,9 +1,7 @@
-"""From a folded word back to text: its case, and the space before it."""
+"""From a folded word back to text, in the case that it has in its place."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,17 +9,14 @@ from diglot.lm.ngrams import Ngrams
 from diglot.lm.search.lists import ngram_probabilities
 from diglot.lm.words import FIRST_WORD, UNK
 from diglot.memory.completion.evidence import Source
+from diglot.memory.completion.spacing import SourceSpacing, Spacing
 from diglot.memory.stored_pairs import StoredPairs
 from diglot.text.folding import is_markup
-from diglot.text.scripts import UNSPACED
 from diglot.text.word_rules import WordRules
 
-_SPACING_SAMPLE = 3000  # pairs
+_SPACING_SAMPLE = 2000  # pairs
 _HINT = 20.0  # how much likelier a spelling is if the source or the closest match has it
 _USUAL_SHARE, _USUAL_COUNT = 0.9, 5
-_CLOSERS = frozenset(".,;:!?)]}…")
-_JOINERS = frozenset("-/'")
-_OPENERS = frozenset("([{¿¡")
 _STOPS = frozenset(".!?")
 
 
@@ -41,8 +36,10 @@ class Habits:
         return by_word
 
     @cached_property
-    def spaced(self) -> bool:
-        return self._gaps.get(("", ""), " ") != ""
+    def spacing(self) -> Spacing:
+        step = max(len(self._store) // _SPACING_SAMPLE, 1)
+        sources, targets = (held.texts[::step].to_pylist() for held in self._store.sides)
+        return Spacing(self.rules, zip(sources, targets, strict=True))
 
     @cached_property
     def marks(self) -> dict[str, str]:
@@ -63,28 +60,6 @@ class Habits:
                 if word.isalpha() and f"{word}{mark} " in text.lower():
                     marks[word] = mark
         return marks
-
-    def gap(self, left: str, right: str) -> str:
-        """What usually stands between two folded words."""
-        if (usual := self._gaps.get((_mark(left), _mark(right)))) is not None and (
-            _mark(left) or _mark(right)
-        ):
-            return usual
-        if UNSPACED.match(left[-1]) and UNSPACED.match(right):
-            return ""
-        if right in _CLOSERS or left in _OPENERS or (left[-1] == "'" and len(left) > 1):
-            return self._gaps.get(("", right), "")
-        return " " if self.spaced or not UNSPACED.search(left + right) else ""
-
-    @cached_property
-    def _gaps(self) -> dict[tuple[str, str], str]:
-        """The commonest gap between each two marks, where "" stands for any word."""
-        texts = self._store.sides[1].texts
-        sample = texts[:: max(len(texts) // _SPACING_SAMPLE, 1)].to_pylist()
-        tallies: defaultdict[tuple[str, str], Counter[str]] = defaultdict(Counter)
-        for left, right, gap in _neighbours(sample, self.rules):
-            tallies[_mark(left), _mark(right)][gap] += 1
-        return {marks: tally.most_common(1)[0][0] for marks, tally in tallies.items()}
 
 
 class Speller:
@@ -142,13 +117,9 @@ class Speller:
         lengths = (len(fold_start(spelling[:end], self._rules)) for end in range(len(spelling)))
         return next((end for end, length in enumerate(lengths) if length >= letters), len(spelling))
 
-    def gap(self, left: str, right: str) -> str:
-        seen = self._gaps.get((left, right))
-        return self._habits.gap(left, right) if seen is None else seen
-
-    def hugs(self, left: str, right: str) -> bool:
-        """Whether a space that was typed between these two should go."""
-        return right in _CLOSERS | _JOINERS and self.gap(left, right) != " "
+    @cached_property
+    def spacing(self) -> SourceSpacing:
+        return self._habits.spacing.of_source(self._text, self._targets)
 
     def _likeliest(self, options: list[str], hints: list[str], before: list[str] | None) -> str:
         """With no words `before`, the form that a word has inside a sentence."""
@@ -184,15 +155,6 @@ class Speller:
         words = self._rules.split(pair.target) if pair.source == self._text else []
         return {(position, self._rules.fold(word)): word for position, word in enumerate(words)}
 
-    @cached_property
-    def _gaps(self) -> dict[tuple[str, str], str]:
-        """The closest match has the last word. The source tells only what it joins, as in "a-b"."""
-        gaps = {(a, b): gap for a, b, gap in _neighbours([self._text], self._rules) if not gap}
-        gaps = {(a, b): gap for (a, b), gap in gaps.items() if b not in _CLOSERS}
-        return gaps | {
-            (a, b): gap for a, b, gap in _neighbours(reversed(self._targets), self._rules)
-        }
-
 
 def fold_start(start: str, rules: WordRules) -> str:
     """The start of a word, folded as it is when a letter follows."""
@@ -209,17 +171,3 @@ def _is_start(before: Sequence[str]) -> bool:
 def _upper(text: str) -> str:
     """Letter for letter, so "ß" stays."""
     return "".join(upper if len(upper := letter.upper()) == 1 else letter for letter in text)
-
-
-def _mark(word: str) -> str:
-    """Punctuation and elisions are spaced each in its own way. All other words are alike."""
-    is_mark = word[-1] == "'" or (len(word) == 1 and not word.isalnum())
-    return word if is_mark else ""
-
-
-def _neighbours(texts: Iterable[str], rules: WordRules) -> Iterable[tuple[str, str, str]]:
-    fold = rules.fold
-    for text in texts:
-        for left, right in pairwise(rules.tokenize(text)):
-            gap = text[left.end : right.start]
-            yield fold(left.text), fold(right.text), gap if gap in ("", "\xa0", "\u202f") else " "
