@@ -9,7 +9,8 @@ ACCESS_KEY = re.compile(rf"[{MARKS}](?=[^\W\d_])")
 INNER_ACCESS_KEY = re.compile(
     rf"(?<=[^\W\d_]|[\u0300-\u036f])(?!(?<=[A-Z]).[A-Z]){ACCESS_KEY.pattern}"
 )
-_APPENDED = re.compile(rf"\s?\([{MARKS}]\w\)|{ACCESS_KEY.pattern}")
+ADDED_KEY = re.compile(rf"\s?\([{MARKS}]\w\)")
+_APPENDED = re.compile(f"{ADDED_KEY.pattern}|{ACCESS_KEY.pattern}")
 
 
 def has_access_key(token: str) -> bool:

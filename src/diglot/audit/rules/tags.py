@@ -13,7 +13,7 @@ _ADDRESSES = ("href", "src", "action")
 
 
 def check_tags(parsed: ParsedPair) -> Reason | None:
-    ours, theirs = _tags(parsed.source), _tags(parsed.target)
+    ours, theirs = parsed.source.tags, parsed.target.tags
     if not (ours or theirs):
         return None
     source = [_literal(parsed.source, tag) for tag in ours]
@@ -25,19 +25,11 @@ def check_tags(parsed: ParsedPair) -> Reason | None:
         if not lost and all(_TYPOGRAPHY.match(literal.text) for literal in new):
             risk = _QUOTING
         return difference_reason("tags", risk, lost, new)
-    if _is_nested(ours) and not _is_nested(theirs):
+    if parsed.source.is_nested and not parsed.target.is_nested:
         message = "the target's tags are not nested"
         return Reason("tags", message, _LOST, spans_of(source), spans_of(target))
     lost, new = differences(*map(_addresses, (parsed.source, parsed.target)), counting=False)
     return difference_reason("tags", _NEW, lost, new) if lost or new else None
-
-
-def _tags(message: Message) -> list[Part]:
-    return [
-        part
-        for part in message.parts
-        if part.kind in ("open", "close", "alone") and not part.code and part.name != "!--"
-    ]
 
 
 def _literal(message: Message, tag: Part) -> Literal:
@@ -48,17 +40,7 @@ def _addresses(message: Message) -> list[Literal]:
     """One with a placeholder in it is for the rule on placeholders."""
     return [
         Literal(attribute, attribute[1], (tag.start, tag.end))
-        for tag in _tags(message)
+        for tag in message.tags
         for attribute in tag.attributes
         if attribute[0] in _ADDRESSES and not tag.arguments
     ]
-
-
-def _is_nested(tags: list[Part]) -> bool:
-    closed, open_ = {tag.name for tag in tags if tag.kind == "close"}, []
-    for tag in tags:
-        if tag.kind == "open" and tag.name in closed:
-            open_.append(tag.name)
-        elif tag.kind == "close" and (not open_ or open_.pop() != tag.name):
-            return False
-    return True

@@ -94,6 +94,27 @@ class Message(NamedTuple):
         return [argument for part in self.parts for argument in part.arguments]
 
     @property
+    def tags(self) -> list[Part]:
+        """Those in the text, less comments."""
+        return [
+            part
+            for part in self.parts
+            if part.kind in ("open", "close", "alone") and not part.code and part.name != "!--"
+        ]
+
+    @property
+    def is_nested(self) -> bool:
+        """Whether its tags close in the order that they must. One that never closes is let be."""
+        tags, open_ = self.tags, []
+        closed = {tag.name for tag in tags if tag.kind == "close"}
+        for tag in tags:
+            if tag.kind == "open" and tag.name in closed:
+                open_.append(tag.name)
+            elif tag.kind == "close" and (not open_ or open_.pop() != tag.name):
+                return False
+        return True
+
+    @property
     def prose(self) -> list[Span]:
         """The stretches of text between the parts. Some are empty."""
         starts = [0, *(part.end for part in self.parts)]
