@@ -55,7 +55,7 @@ class Rules(ExitStack):
         if for_rules and self._is_busy:
             found = for_rules.start(partial(_doubts_of_rows, list(map(_ROW, pairs)), self._customs))
         else:
-            found = partial(_doubts, pairs, self._customs)
+            found = partial(plain_doubts, pairs, self._customs)
         terms = (
             self._glossary.doubts(pairs, for_terms.start if for_terms else here)
             if self._glossary
@@ -68,7 +68,7 @@ def _when_asked(result: Callable[[], Iterable[tuple[int, Reason]]]) -> Doubts:
     yield from result()
 
 
-def _doubts(pairs: Sequence[Pair], customs: Customs | None) -> list[tuple[int, Reason]]:
+def plain_doubts(pairs: Sequence[Pair], customs: Customs | None) -> list[tuple[int, Reason]]:
     return [*_text_doubts(pairs), *rule_doubts(pairs, customs)]
 
 
@@ -76,7 +76,7 @@ def _doubts_of_rows(
     rows: list[tuple[Any, ...]], customs: Customs | None
 ) -> list[tuple[int, Reason]]:
     """Tuples are pickled several times as fast as pairs."""
-    return _doubts(list(starmap(Pair, rows)), customs)
+    return plain_doubts(list(starmap(Pair, rows)), customs)
 
 
 def findings_by_rules(pairs: Iterable[Pair], options: Options) -> Iterator[list[Finding]]:

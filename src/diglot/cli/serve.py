@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from diglot.cli.audit_options import GlossaryFile
 from diglot.cli.groups import ReadingOptions
 from diglot.cli.paths import READS, READS_CORPUS
 from diglot.cli.pipes import outlive_reader
@@ -53,6 +54,7 @@ def serve(
         ),
         READS_CORPUS,
     ] = None,
+    glossary: GlossaryFile = None,
     languages: Annotated[
         list[str] | None,
         typer.Option(metavar="MODEL=EN,DE", help="A model's source and target languages."),
@@ -67,12 +69,14 @@ def serve(
     access = access_for(host, token, allow_host or ())
 
     from diglot.corpus.pairs import Languages
+    from diglot.corpus.reading import read_corpus
     from diglot.web.server import listen, load_app, server_for, url_of
 
     named = dict(map(_model_languages, languages or ()))
     corpus = scorer = None
     if review or reading.source or reading.target:
         corpus = reading.open(review)
+    terms = read_corpus(glossary, encoding=reading.encoding) if glossary else None
     with listen(host, port) as listener:
         if quality or quality_model:
             from diglot.quality.model import QualityModel
@@ -80,7 +84,13 @@ def serve(
             scorer = QualityModel.load(quality_model)
         default = Languages(reading.source_lang, reading.target_lang)
         app = load_app(
-            model, access, corpus=corpus, quality=scorer, languages=named, default_languages=default
+            model,
+            access,
+            corpus=corpus,
+            glossary=terms,
+            quality=scorer,
+            languages=named,
+            default_languages=default,
         )
         server = server_for(app)
         print(url_of(listener), flush=True)

@@ -185,11 +185,14 @@ def _pass_through(
     entries: Iterable[Entry], decide: Callable[[Entry], Edit], editor: Editor, *, has_codes: bool
 ) -> None:
     for entry in entries:
-        edit = decide(entry)
-        if edit.pairs and not has_codes:
-            edit = edit._replace(pairs={at: without_codes(new) for at, new in edit.pairs.items()})
-        editor.put(entry, edit)
+        put(editor, entry, decide(entry), has_codes=has_codes)
     editor.finish()
+
+
+def put(editor: Editor, entry: Entry, edit: Edit, *, has_codes: bool) -> None:
+    if edit.pairs and not has_codes:
+        edit = edit._replace(pairs={at: without_codes(new) for at, new in edit.pairs.items()})
+    editor.put(entry, edit)
 
 
 def without_codes(pair: Pair) -> Pair:

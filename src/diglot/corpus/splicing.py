@@ -107,9 +107,12 @@ class CharacterCutter:
         self._held, self._first, self._done = "", 0, 0
 
     def cut(self, span: range) -> tuple[str, str]:
-        while self._first + len(self._held) < span.stop:
-            self._held = self._held[self._done - self._first :] + next(self._chunks)
-            self._first = self._done
+        if (end := self._first + len(self._held)) < span.stop:
+            pieces = [self._held[self._done - self._first :]]
+            while end < span.stop:
+                pieces.append(next(self._chunks))
+                end += len(pieces[-1])
+            self._held, self._first = "".join(pieces), self._done
         done, start, stop = (at - self._first for at in (self._done, span.start, span.stop))
         self._done = span.stop
         return self._held[done:start], self._held[start:stop]

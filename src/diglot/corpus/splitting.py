@@ -8,12 +8,12 @@ from typing import NamedTuple
 
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike, format_suffix
-from diglot.corpus.pairs import with_target
+from diglot.corpus.pairs import Pair, with_target
 from diglot.corpus.reading import Corpus
 from diglot.corpus.rewriting import edit_of, rewrite
 from diglot.corpus.units import Edit, Entry
 
-_KEPT, _REJECTED = 0, 1
+KEPT, _REJECTED = 0, 1
 
 
 class Verdict(NamedTuple):
@@ -43,6 +43,18 @@ def rejected_beside(kept: PathLike) -> str:
     return str(path.parent / f"{path.name[:cut]}.rejected{path.name[cut:]}")
 
 
+def counted_edit(entry: Entry, keeps: int, corrected: dict[int, Pair], counts: SplitCounts) -> Edit:
+    """For the outputs (kept, rejected). `keeps` of the entry's pairs are to be kept."""
+    taken = len(entry.taken)
+    is_kept = keeps == taken and not entry.is_unreadable
+    if is_kept:
+        counts.kept += keeps
+    else:
+        counts.rejected += taken
+        counts.taken_along += keeps
+    return edit_of(entry, corrected, KEPT if is_kept else _REJECTED)
+
+
 def split_corpus(
     corpus: Corpus, verdicts: Iterable[Verdict | bool], kept: PathLike, rejected: PathLike
 ) -> SplitCounts:
@@ -63,14 +75,8 @@ def split_corpus(
             keeps += verdict.keep and not entry.is_unreadable
             if verdict.target is not None:
                 corrected[position] = with_target(pair, verdict.target)
-        is_kept = keeps == len(taken) and not entry.is_unreadable
-        edit = edit_of(entry, corrected, _KEPT if is_kept else _REJECTED)
+        edit = counted_edit(entry, keeps, corrected, counts)
         counts.corrected += len(edit.pairs)
-        if is_kept:
-            counts.kept += keeps
-        else:
-            counts.rejected += len(taken)
-            counts.taken_along += keeps
         return edit
 
     def finish() -> None:

@@ -14,16 +14,24 @@ from diglot.text.languages import OTHER, closeness, is_undetermined
 
 def corpus_for(model: TranslationModel, corpus: Corpus, output: PathLike | None = None) -> Corpus:
     """Where the corpus has several languages or none, it is read in the model's."""
-    asked, known = corpus._options.languages, Languages(model.source_lang, model.target_lang)
-    check_languages(model, asked, "the one asked for")
+    return corpus_in(languages_of(model), corpus, output)
+
+
+def corpus_in(known: Languages, corpus: Corpus, output: PathLike | None = None) -> Corpus:
+    """For a model of the `known` languages."""
+    asked = corpus._options.languages
+    check_languages(known, asked, "the one asked for")
     corpus = started_corpus(corpus, asked.target or known.target, output)
     own = own_languages(corpus)
-    check_languages(model, own, f"that of {corpus}")
+    check_languages(known, own, f"that of {corpus}")
     return corpus._matching(own)._matching(known)
 
 
-def check_languages(model: TranslationModel, languages: Languages, whose: str) -> None:
-    known = model.source_lang, model.target_lang
+def languages_of(model: TranslationModel) -> Languages:
+    return Languages(model.source_lang, model.target_lang)
+
+
+def check_languages(known: Languages, languages: Languages, whose: str) -> None:
     for side, ours, theirs in zip(Languages._fields, known, languages, strict=True):
         if is_undetermined(ours) or is_undetermined(theirs):
             continue

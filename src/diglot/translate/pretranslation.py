@@ -16,7 +16,7 @@ from diglot.corpus.rewriting import check_rewrite, edit_of, rewrite
 from diglot.corpus.units import Edit, Entry
 from diglot.memory.model import TranslationModel
 from diglot.memory.results import check_share
-from diglot.translate.awaited import awaited, check_languages, corpus_for, worded
+from diglot.translate.awaited import awaited, check_languages, corpus_for, languages_of, worded
 from diglot.translate.proposals import LEAST_SIMILARITY, Proposal, propose
 
 
@@ -71,10 +71,10 @@ def translate_pairs(
         given = [pairs] if isinstance(pairs, str) else pairs
         done = listed((one, "") if isinstance(one, str) else one for one in given)
     for languages in {Languages(pair.source_lang, pair.target_lang) for pair in done}:
-        check_languages(model, languages, "that of the pairs")
+        check_languages(languages_of(model), languages, "that of the pairs")
     for own in list(messages_in(done)):
         entry = Entry(range(0), [done[index] for index in own])
-        for at, one in _proposals(model, min_similarity, entry, Filling(), bool).items():
+        for at, one in entry_proposals(model, min_similarity, entry, Filling(), bool).items():
             notes = one.pair.notes + (one.provenance.note,) * (not one.is_sure)
             done[own[at]] = replace(one.pair, notes=notes)
     return done
@@ -106,7 +106,7 @@ def translate_corpus(
 
     def decide(entry: Entry) -> Edit:
         advance(1)
-        found = _proposals(model, min_similarity, entry, filling, holds)
+        found = entry_proposals(model, min_similarity, entry, filling, holds)
         return _counted_edit(entry, found, filling, result, unmarked=unmarked)
 
     with progress("Translating") as advance:
@@ -114,7 +114,7 @@ def translate_corpus(
     return result
 
 
-def _proposals(
+def entry_proposals(
     model: TranslationModel,
     least: float,
     entry: Entry,

@@ -4,7 +4,6 @@ from typing import Literal
 
 from pydantic import BaseModel, ConfigDict
 
-from diglot.audit.decisions import Action
 from diglot.memory.results import Side
 from diglot.text.messages.message import Span
 
@@ -157,46 +156,6 @@ class Audit(_Answer):
     threshold: float
     findings: list[Finding]
     """One for each pair, in order."""
-
-
-class Decision(_Answer):
-    action: Action
-    target: str | None
-
-
-class Case(_Answer):
-    id: str
-    rank: int
-    pair: Pair
-    copies: int
-    """A decision holds for all of them."""
-    risk: float
-    reasons: list[Reason]
-    decision: Decision | None
-
-
-class Tally(_Answer):
-    open: int
-    keep: int
-    fix: int
-    reject: int
-
-
-class Kind(_Answer):
-    kind: str
-    label: str
-    count: int
-
-
-class Review(_Answer):
-    corpus: str | None
-    """The corpus under review, or null for the model's stored pairs."""
-    pairs: int
-    tally: Tally
-    kinds: list[Kind]
-    findings: list[Case]
-    more: int
-    """How many further findings fit the query."""
 
 
 class SegmentScore(_Answer):

@@ -13,9 +13,10 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 
+from diglot.audit.edits import StaleError
 from diglot.core.errors import DiglotError
 from diglot.web.answers import Info, Refusal
-from diglot.web.safety import MAX_BODY_BYTES, TOO_LARGE, Access, Guard, refusal
+from diglot.web.safety import MAX_BODY_BYTES, Access, Guard, body_limit, refusal
 from diglot.web.served import Served
 
 _STATIC = Path(__file__).with_name("static")
@@ -23,7 +24,7 @@ _DESCRIPTION = (
     "Bodies are JSON. Positions and spans count Unicode code points, from 0, and a span is "
     "[start, end). A refused request gets a 4xx status, with its cause in `detail`. "
     "Of several models the first answers, unless the address ends in `?model=NAME` or in "
-    "`?source_lang=en&target_lang=de`. Each has its review under `/api/models/NAME/review`."
+    "`?source_lang=en&target_lang=de`. Each has its `review` and `files` under `/api/models/NAME/`."
 )
 
 # Windows may have another type on record, and browsers then refuse the page's modules.
@@ -77,11 +78,12 @@ def create_app(
 
 
 async def _refuse_input(_request: Request, error: DiglotError) -> Response:
-    return refusal(422, str(error))
+    return refusal(409 if isinstance(error, StaleError) else 422, str(error))
 
 
-async def _refuse_request(_request: Request, error: HTTPException) -> Response:
-    response = refusal(error.status_code, TOO_LARGE if error.status_code == 413 else error.detail)
+async def _refuse_request(request: Request, error: HTTPException) -> Response:
+    cause = body_limit(request.scope["path"])[1] if error.status_code == 413 else error.detail
+    response = refusal(error.status_code, cause)
     response.headers.update(error.headers or {})
     return response
 

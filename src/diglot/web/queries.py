@@ -1,10 +1,9 @@
 """What the API is asked. The examples fill the forms of its reference page."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, model_validator
+from pydantic import BaseModel, ConfigDict, Field
 
-from diglot.audit.decisions import Action, Decision, check_decision
 from diglot.memory.results import MAX_CHARACTERS, SearchSide, Side
 
 MAX_K = 100
@@ -80,35 +79,3 @@ class ConcordanceQuery(_Query):
     """How many of the commonest translations to list."""
     examples: Count = 5
     """How many pairs to list for each."""
-
-
-class FindingsQuery(_Query):
-    state: Literal["all", "open", Action] = "all"
-    """Open findings have no decision yet."""
-    kind: Text | None = None
-    """Only findings with a reason of this kind."""
-    after: Annotated[int, Field(ge=0)] = 0
-    """The rank of the last finding already seen."""
-    k: Annotated[int, Field(ge=1, le=MAX_K)] = 20
-
-
-class DecisionQuery(_Query):
-    action: Action
-    target: Text | None = None
-    """The corrected translation, for a fix."""
-
-    @model_validator(mode="after")
-    def _only_a_fix_has_a_target(self) -> Self:
-        check_decision(Decision(self.action, self.target))
-        return self
-
-
-class DownloadQuery(_Query):
-    part: Literal["kept", "rejected"] = "kept"
-    undecided: Literal["keep", "reject"] = "keep"
-    """What becomes of flagged pairs that have no decision."""
-    format: Literal["tsv", "jsonl", "tmx", "xliff"] | None = None
-    """By default the corpus's own or, for the model's stored pairs, tsv."""
-    source_lang: Language | None = None
-    """TMX and XLIFF need both languages. By default they are those of the pairs."""
-    target_lang: Language | None = None

@@ -3,26 +3,30 @@
 import shutil
 from collections import Counter
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Annotated
 
 from fastapi import APIRouter, HTTPException, Query
 from fastapi.responses import FileResponse
-from starlette.background import BackgroundTask
 
 from diglot.audit.reasons import KINDS
 from diglot.audit.review import Case, Review
+from diglot.audit.terms.glossary import Glossary
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
 from diglot.corpus.reading import Corpus
 from diglot.corpus.rewriting import writes_folders
 from diglot.corpus.splitting import SplitCounts
-from diglot.web import answers
+from diglot.web import review_types as types
+from diglot.web import units
+from diglot.web.answers import Alignment
+from diglot.web.downloads import download_of
 from diglot.web.lane import Lane
-from diglot.web.queries import DecisionQuery, DownloadQuery, FindingsQuery
+from diglot.web.review_types import DecisionQuery, DownloadQuery, FindingsQuery
 
 
-def review_routes(review: Review, name: str, corpus: Corpus | None) -> APIRouter:
+def review_routes(
+    review: Review, name: str, corpus: Corpus | None, glossary: Glossary | None
+) -> APIRouter:
     """`name` is the model's."""
     router, lane = APIRouter(prefix="/review", tags=["Review"]), Lane()
 
@@ -31,61 +35,76 @@ def review_routes(review: Review, name: str, corpus: Corpus | None) -> APIRouter
             raise HTTPException(404, "there is no such finding")
         return case
 
-    def record(id: str, decision: DecisionQuery | None) -> answers.Tally:
-        action, target = (decision.action, decision.target) if decision else (None, None)
-        review.decide(case_of(id).id, action, target)
+    def record(id: str, query: DecisionQuery | None, revision: int | None) -> types.Tally:
+        action = query.action if query else None
+        targets = units.read_targets(query.targets) if query and query.targets else None
+        target = targets or (query.target if query else None)
+        review.decide(case_of(id).id, action, target, revision=revision)
         return _tally(review.cases())
 
+    def with_neighbours(id: str) -> types.Neighbours:
+        ids, cases = review._neighbours(case_of(id).id), review.cases()
+        found = [_described(review, *one) for one in enumerate(cases, 1) if one[1].id in ids]
+        return types.Neighbours(tally=_tally(cases), findings=found)
+
+    def checked(id: str, query: units.TargetsQuery) -> units.Checked:
+        unit = review._unit_of(case_of(id).id).unit
+        pairs = unit.edited(units.read_targets(query.targets))
+        return units.checked(unit.pairs, pairs, review._problems(id, pairs, glossary), glossary)
+
     @router.get("")
-    async def findings(query: Annotated[FindingsQuery, Query()]) -> answers.Review:
+    async def findings(query: Annotated[FindingsQuery, Query()]) -> types.Review:
         """The flagged pairs, the riskiest first. The first call waits for the audit."""
         return await lane.run(_page, review, corpus, query)
 
-    @router.get("/findings/{id}/links", response_model=answers.Alignment)
+    @router.get("/findings/{id}")
+    async def neighbours(id: str) -> types.Neighbours:
+        """A finding as it stands, with the others in its unit."""
+        return await lane.run(with_neighbours, id)
+
+    @router.post("/findings/{id}/check")
+    async def check_fix(id: str, query: units.TargetsQuery) -> units.Checked:
+        """What the rules and the glossary say of a fix. Nothing is saved."""
+        return await lane.run(checked, id, query)
+
+    @router.get("/findings/{id}/links", response_model=Alignment)
     async def links(id: str) -> object:
         """The links that the audit went by."""
         return await lane.run(lambda: review.audit.alignment(case_of(id).index))
 
     @router.put("/findings/{id}")
-    async def decide(id: str, decision: DecisionQuery) -> answers.Tally:
+    async def decide(id: str, decision: DecisionQuery) -> types.Tally:
         """Keep, fix or reject a pair. The decision is on disk when the answer comes."""
-        return await lane.run(record, id, decision)
+        return await lane.run(record, id, decision, decision.revision)
 
     @router.delete("/findings/{id}")
-    async def withdraw(id: str) -> answers.Tally:
+    async def withdraw(id: str, revision: int | None = None) -> types.Tally:
         """Withdraw a decision."""
-        return await lane.run(record, id, None)
+        return await lane.run(record, id, None, revision)
 
     @router.get("/download", response_class=FileResponse)
     async def download(query: Annotated[DownloadQuery, Query()]) -> FileResponse:
         """The cleaned memory, or the pairs that it lacks. Several files come as a ZIP archive."""
-        folder = TemporaryDirectory(prefix="diglot-")
-        try:
-            path, counts = await lane.run(_part, review, name, corpus, query, Path(folder.name))
-        except BaseException:
-            folder.cleanup()
-            raise
-        return FileResponse(
-            path,
-            filename=path.name,
-            media_type="application/octet-stream",
-            headers={"diglot-summary": _summary(counts)},
-            background=BackgroundTask(folder.cleanup),
-        )
+
+        def written(folder: Path) -> tuple[Path, str]:
+            path, counts = _part(review, name, corpus, query, folder)
+            return path, _summary(counts)
+
+        return await lane.run(download_of, written)
 
     return router
 
 
 def _state(case: Case) -> str:
-    return case.decision.action if case.decision else "open"
+    return "reject" if case.taken_along else case.decision.action if case.decision else "open"
 
 
-def _tally(cases: list[Case]) -> answers.Tally:
+def _tally(cases: list[Case]) -> types.Tally:
     states = Counter(map(_state, cases))
-    return answers.Tally(**{state: states[state] for state in answers.Tally.model_fields})
+    return types.Tally(**{state: states[state] for state in types.Tally.model_fields})
 
 
-def _page(review: Review, corpus: Corpus | None, query: FindingsQuery) -> answers.Review:
+def _page(review: Review, corpus: Corpus | None, query: FindingsQuery) -> types.Review:
     cases, fitting = review.cases(), []
     kinds: Counter[str] = Counter()
     for rank, case in enumerate(cases, 1):
@@ -97,20 +116,28 @@ def _page(review: Review, corpus: Corpus | None, query: FindingsQuery) -> answer
             and rank > query.after
         ):
             fitting.append((rank, case))
-    return answers.Review(
+    return types.Review(
         corpus=None if corpus is None else str(corpus),
         pairs=len(review.audit.findings),
         tally=_tally(cases),
-        kinds=[answers.Kind(kind=k, label=KINDS[k], count=n) for k, n in kinds.most_common()],
-        findings=[_described(*entry) for entry in fitting[: query.k]],
+        kinds=[types.Kind(kind=k, label=KINDS[k], count=n) for k, n in kinds.most_common()],
+        findings=[_described(review, *entry) for entry in fitting[: query.k]],
         more=len(fitting[query.k :]),
+        strays=review._strays(),
     )
 
 
-def _described(rank: int, case: Case) -> answers.Case:
-    own = {"id": case.id, "rank": rank, "copies": case.copies, "decision": case.decision}
-    found = {name: getattr(case.finding, name) for name in ("pair", "risk", "reasons")}
-    return answers.Case.model_validate(own | found)
+def _described(review: Review, rank: int, case: Case) -> types.Case:
+    unit, pairs, form = review._unit_of(case.id)
+    own = ("id", "copies", "decision", "taken_along", "revision")
+    return types.Case(
+        **{name: getattr(case, name) for name in own},
+        **{name: getattr(case.finding, name) for name in ("pair", "risk", "reasons")},
+        rank=rank,
+        original=units.form_of(case.finding.pair, case.finding.pair),
+        forms=list(map(units.form_of, unit.pairs, pairs)),
+        form=form,
+    )
 
 
 def _part(

@@ -15,14 +15,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from diglot.core.errors import InputError
 from diglot.core.progress import log
+from diglot.translate.jobs import uploads
 
 MAX_BODY_BYTES = 1 << 20
-TOO_LARGE = f"the body is larger than the limit of {MAX_BODY_BYTES:,} bytes"
+MAX_UPLOAD_BODY_BYTES = uploads.MAX_FILE_BYTES * 4 // 3 + MAX_BODY_BYTES  # in Base64
 
 _SHORT_TOKEN = 16
 _HOST = re.compile(r"(?:\[([0-9a-f:.]+)\]|([\w.-]+))(?::\d{1,5})?", re.ASCII)
 # The page's own files hold nothing of the model, and it takes them to ask for the token.
 _OPEN_PATH = re.compile(r"/|/docs|/static/[\w.-]+")
+_UPLOAD_PATH = re.compile(r"/api(/models/[^/]+)?/files")
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
@@ -89,6 +91,13 @@ def _is_loopback(name: str) -> bool:
     return name == "localhost" or bool((address := _address(name)) and address.is_loopback)
 
 
+def body_limit(path: str) -> tuple[int, str]:
+    """The most bytes, and what is said of more."""
+    if _UPLOAD_PATH.fullmatch(path):
+        return MAX_UPLOAD_BODY_BYTES, uploads.TOO_LARGE
+    return MAX_BODY_BYTES, f"the body is larger than the limit of {MAX_BODY_BYTES:,} bytes"
+
+
 def refusal(status: int, cause: str) -> Response:
     """Escaped to ASCII, since a cause may quote half of a surrogate pair."""
     challenge = {"www-authenticate": "Bearer"} if status == 401 else None
@@ -123,6 +132,7 @@ class Guard:
             return refusal(403, "requests from another site's pages are refused")
         if not self._access.admits(headers.get("authorization", "")):
             return refusal(401, "the token is missing or wrong; send Authorization: Bearer TOKEN")
-        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            return refusal(413, TOO_LARGE)
+        most, cause = body_limit(scope["path"])
+        if int(headers.get("content-length", 0)) > most:
+            return refusal(413, cause)
         return None

@@ -11,15 +11,21 @@ from starlette.types import ASGIApp
 
 import diglot
 from diglot.audit.review import Review
+from diglot.audit.terms.glossary import Glossary
 from diglot.core.errors import InputError
 from diglot.core.files import PathLike
+from diglot.core.progress import log
 from diglot.corpus.pairs import Languages
-from diglot.corpus.reading import Corpus
+from diglot.corpus.reading import Corpus, Pairs
 from diglot.memory.model import TranslationModel
 from diglot.memory.results import MAX_CHARACTERS
+from diglot.translate.jobs.jobs import Jobs
+from diglot.translate.jobs.uploads import MAX_FILE_BYTES
 from diglot.web import routes
 from diglot.web.answers import Info, ModelInfo
 from diglot.web.app import create_app
+from diglot.web.editing_routes import editing_routes
+from diglot.web.file_routes import file_routes
 from diglot.web.queries import MAX_K, MAX_PAIRS
 from diglot.web.review_routes import review_routes
 from diglot.web.safety import MAX_BODY_BYTES, Access
@@ -31,6 +37,7 @@ if TYPE_CHECKING:
 _LIMITS = {
     "body_bytes": MAX_BODY_BYTES,
     "characters": MAX_CHARACTERS,
+    "file_bytes": MAX_FILE_BYTES,
     "k": MAX_K,
     "pairs": MAX_PAIRS,
 }
@@ -41,6 +48,7 @@ def load_app(
     access: Access,
     *,
     corpus: Corpus | None = None,
+    glossary: Pairs | None = None,
     quality: "QualityModel | None" = None,
     languages: Mapping[str, Languages] | None = None,
     default_languages: Languages = UNNAMED,
@@ -53,9 +61,11 @@ def load_app(
     first, *_ = models = load_models(paths, languages, default_languages)
     if corpus is not None and not first.translation_model:
         raise InputError(f"{paths[0]}: a review needs a model that diglot train made")
+    glossaries = {} if glossary is None else _glossaries(glossary, models)
     api, unlisted = APIRouter(prefix="/api"), APIRouter(include_in_schema=False)
     if any(served.translation_model for served in models):
         api.include_router(routes.typing_routes())
+        api.include_router(editing_routes(glossaries))
         api.include_router(routes.word_routes())
         api.include_router(routes.batch_routes())
     api.include_router(routes.prediction_routes())
@@ -64,10 +74,14 @@ def load_app(
         if model := served.translation_model:
             _warm_up(model)
             own = corpus if served is first else None
-            review = review_routes(Review(model, own), served.path.name, own)
-            unlisted.include_router(review, prefix=f"/api/models/{served.name}")
-            if served is first:
-                api.include_router(review)
+            terms = glossaries.get(served.name)
+            for router in (
+                file_routes(Jobs(model, served.languages, terms)),
+                review_routes(Review(model, own), served.path.name, own, terms),
+            ):
+                unlisted.include_router(router, prefix=f"/api/models/{served.name}")
+                if served is first:
+                    api.include_router(router)
     if quality:
         api.include_router(routes.quality_routes(quality))
     listed = list(map(_described, models))
@@ -81,6 +95,24 @@ def load_app(
         models=listed,
     )
     return create_app(info, models, [api, unlisted], access)
+
+
+def _glossaries(terms: Pairs, models: Sequence[Served]) -> dict[str, Glossary]:
+    """By the model's name. One glossary need not have the languages of all models."""
+    glossaries, faults = {}, {}
+    for served in models:
+        if model := served.translation_model:
+            try:
+                glossaries[served.name] = Glossary(terms, served.languages)
+            except InputError as error:
+                faults[served.name] = error
+            else:
+                glossaries[served.name].check_direction(model.pairs())
+    for name, fault in faults.items():
+        if not glossaries:
+            raise fault
+        log.warning(f"{name} gets no glossary: {fault}")
+    return glossaries
 
 
 def _described(served: Served) -> ModelInfo:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from typing import TypeAlias
+from typing import NamedTuple, TypeAlias
 
 from diglot.audit.reasons import Reason, quoted
 from diglot.audit.terms.entries import Term
@@ -19,6 +19,15 @@ _BREAK = re.compile(r"[,.:;!?()]\s")
 
 # The doubts, and whether any term was looked for in a target
 Outcome: TypeAlias = tuple[list[tuple[int, Reason]], bool]
+
+
+class TermUse(NamedTuple):
+    """A term in a source, with the translations that are allowed and forbidden."""
+
+    term: str
+    span: Span
+    allowed: list[str]
+    forbidden: list[str]
 
 
 class TermCheck:
@@ -55,6 +64,13 @@ class TermCheck:
                 if reason := self._judged(source, target, terms, places):
                     yield reason
             yield from filter(None, (self._forbidden(word, target, ()) for word in self._banned))
+
+    def terms_in(self, text: str, syntax: tuple[str, ...]) -> Iterator[TermUse]:
+        source = _Source(text, syntax)
+        for place, terms in self._sources.uses(WORD.findall(text)):
+            _, allowed, forbidden = _choices(terms)
+            for span in source.spans([place], terms[0]):
+                yield TermUse(terms[0].source, span, allowed, forbidden)
 
     def _judged(
         self, source: "_Source", target: Target, terms: tuple[Term, ...], places: list[range]

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import islice
 
 from diglot.audit.reasons import Doubts, quoted_pair
-from diglot.audit.terms.check import Outcome, TermCheck
+from diglot.audit.terms.check import Outcome, TermCheck, TermUse
 from diglot.audit.terms.entries import Term, terms_of
 from diglot.core.errors import InputError
 from diglot.core.progress import log
@@ -63,6 +63,10 @@ class Glossary:
             yield from found
 
         return told(start(partial(self._check.outcome, texts)))
+
+    def terms_in(self, pair: Pair) -> list[TermUse]:
+        """Those that its source has, in order."""
+        return list(self._check.terms_in(pair.source, pair.syntax))
 
     def warn_if_unused(self) -> None:
         if not self._is_met:

@@ -1,8 +1,16 @@
 // Talking to the server. A failure is thrown with its cause, and dom.js shows what nobody catches.
 
-import { element } from "./dom.js";
+import { element, notify } from "./dom.js";
 
 let tokenPrompt;
+let model; // the chosen one's name, unless it is the server's first
+
+export function useModel(name, isFirst) {
+  model = isFirst ? undefined : encodeURIComponent(name);
+}
+
+/** For the routes that each model has for itself. */
+export const routeOf = (route) => (model ? `models/${model}/${route}` : route);
 
 function askForToken(wasWrong) {
   const field = element("input", { type: "password", required: true, pattern: "\\s*[!-~]+\\s*" });
@@ -44,11 +52,25 @@ export async function request(method, path, query) {
   const response = await send(method, path, query && JSON.stringify(query));
   if (response.ok) return response;
   const { detail } = await response.json().catch(() => ({}));
-  throw new Error(detail ?? `The server failed (${response.status}). Its log has the cause.`);
+  const error = new Error(detail ?? `The server failed (${response.status}). Its log has the cause.`);
+  throw Object.assign(error, { status: response.status });
 }
 
-export const get = async (route) => (await request("GET", `api/${route}`)).json();
-export const ask = async (route, query) => (await request("POST", `api/${route}`, query)).json();
+export async function call(method, route, query) {
+  const response = await request(method, `api/${route}`, query);
+  return response.status === 204 ? undefined : response.json();
+}
+
+export const get = (route) => call("GET", route);
+
+/** A question to the chosen model. */
+export const ask = (route, query, method = "POST") => call(method, model ? `${route}?model=${model}` : route, query);
+
+/** Makes a function that runs each job once those before it are over. */
+export function inOrder() {
+  let last = Promise.resolve();
+  return (job) => (last = last.then(job, job));
+}
 
 /** Makes a function whose calls give `undefined` once a later call has overtaken them. */
 export function latestOnly() {
@@ -58,6 +80,14 @@ export function latestOnly() {
     const answer = await promise;
     return latest === promise ? answer : undefined;
   };
+}
+
+/** Save the file that a route gives, and tell what it holds. */
+export async function download(route) {
+  const response = await request("GET", `api/${route}`);
+  const [, encoded, plain] = response.headers.get("Content-Disposition").match(/''(.+)|"(.+)"/);
+  saveAs(plain ?? decodeURIComponent(encoded), await response.blob());
+  notify(response.headers.get("Diglot-Summary"));
 }
 
 export function saveAs(name, blob) {

@@ -18,27 +18,49 @@ const LETTER = /\p{L}/gu;
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/gu;
 
 /** `dir="auto"` goes by the first letter, but Arabic and Hebrew often start with a Latin name. */
-export function direction(text) {
-  const count = (pattern) => text.match(pattern)?.length ?? 0;
+export function direction(text, parts = []) {
+  const isProse = (_, at) => !parts.some(([start, end]) => start <= at && at < end);
+  const prose = parts.length ? [...text].filter(isProse).join("") : text;
+  const count = (pattern) => prose.match(pattern)?.length ?? 0;
   return count(RIGHT_TO_LEFT) * 5 > count(LETTER) ? "rtl" : "ltr";
 }
 
-/** Text with its spans in `<mark>`. The server counts code points, and JavaScript UTF-16 units. */
-export function marked(text, spans) {
-  const points = [...text];
-  const nodes = [];
-  let done = 0;
-  for (const [start, end] of spans.filter(Boolean).sort((a, b) => a[0] - b[0])) {
-    if (end <= done) continue;
-    nodes.push(points.slice(done, start).join(""));
-    nodes.push(element("mark", points.slice(Math.max(start, done), end).join("")));
-    done = end;
+const directions = new Map();
+
+/** Undefined for a tag that the browser knows nothing of. */
+export function languageDirection(tag) {
+  if (tag && !directions.has(tag)) {
+    try {
+      const locale = new Intl.Locale(tag);
+      directions.set(tag, (locale.getTextInfo?.() ?? locale.textInfo)?.direction);
+    } catch {
+      directions.set(tag, undefined);
+    }
   }
-  return [...nodes, points.slice(done).join("")];
+  return directions.get(tag);
 }
 
-export const segment = (text, spans = []) =>
-  element("p.segment", { dir: direction(text) }, marked(text, spans));
+/** A value that outlives a reload. */
+export function kept(name, otherwise, storage = sessionStorage) {
+  return {
+    value: name in storage ? JSON.parse(storage[name]) : otherwise,
+    set(value) {
+      this.value = value;
+      storage[name] = JSON.stringify(value);
+    },
+  };
+}
+
+/** A handler for a button's slow job. A second click, during it or as part of a double one, does nothing. */
+export const whileBusy = (job) => async ({ currentTarget: button, detail }) => {
+  if (button.ariaBusy === "true" || detail > 1) return;
+  button.ariaBusy = true;
+  try {
+    await job(button);
+  } finally {
+    button.ariaBusy = null;
+  }
+};
 
 export const number = (value) => value.toLocaleString("en");
 export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;

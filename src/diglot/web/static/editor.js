@@ -1,211 +1,259 @@
-// A text field that suggests. A mirror behind the real textarea draws the grey text, so selection,
-// undo, spell checking and input methods stay the browser's own.
+// The editor of one unit, in Translate, in a file and in Review: a field for each plural form or
+// segment, with suggestions, codes to place, and the rules, which have their say before a save.
 
-import { latestOnly } from "./api.js";
-import { direction, element, isComposing, percent } from "./dom.js";
+import { ask, latestOnly } from "./api.js";
+import { Completion, offerList } from "./completion.js";
+import { element, isComposing, isSubmit, number } from "./dom.js";
+import { Field } from "./field.js";
+import { holdingKeys, isControl } from "./keys.js";
+import { Palette } from "./palette.js";
+import { segment } from "./segments.js";
+import { signature } from "./tokens.js";
 
-const JOINS_NEXT = /[\p{Ps}„¿¡/_-]$|\p{L}['’]$/u;
-const JOINS_LAST = /^[ .,)\]،]$/;
+const PAUSE_MS = 250; // after a key, before the rules are asked
+const NUMBERS_SHOWN = 6;
+const NOTHING = { suggestions: [] };
+
+export function formName({ plural }, index) {
+  if (!plural) return `Segment ${index + 1}`;
+  const numbers = plural.numbers.slice(0, NUMBERS_SHOWN).map((value) => value.toLocaleString("en", { useGrouping: false }));
+  const served = numbers.join(", ") + (plural.numbers.length > NUMBERS_SHOWN ? ", …" : "");
+  return `Form ${plural.name}, for ${served || "no whole number"}`;
+}
 
 export class Editor {
-  #offers = []; // each has `result`: the text before the caret, once it is accepted
-  #chosen = 0;
-  #phrase;
-  #head = ""; // the text before the caret
-  #composing = false;
-  #addedSpaceAt = -1;
-  #accepting = false;
-  #pending;
+  #forms = []; // the server's, each with its `field`, `completion` and `sourceBox`
+  #active;
+  #problems = [];
+  #checked; // the `#state` that the problems are for
+  #warned; // the one at which a save was stopped for warnings
+  #refusal;
+  #pause;
   #latest = latestOnly();
+  #palette = new Palette();
+  #offers = offerList();
+  #fields = element("div.forms");
+  #list = element("ul.problems", { "aria-live": "polite" });
 
   /**
-   * suggest(head): a promise of `{ suggestions, continuation }`.
-   * onChange(): after each edit. onChoice(offer): when another offer, or none, is the chosen one.
+   * check(targets): a promise of `{ forms, problems }`.
+   * onSave(targets, { anyway, fuzzy }): the rules have passed them, or the user insists.
+   * onChange(keys), onForm(index): after an edit, and when another form has the caret.
+   * drawSource(marks, layers): in place of the sources that the editor would show.
    */
-  constructor(field, { spaced, savings, suggest, onChange, onChoice }) {
-    Object.assign(this, { field, spaced, savings, suggest, onChange, onChoice });
-    this.mirror = field.previousElementSibling;
-    this.list = field.closest(".pane").querySelector("[role=listbox]");
-    this.list.id = `${field.id}-offers`;
-    field.setAttribute("aria-controls", this.list.id);
-    field.ariaAutoComplete = "both";
-    this.list.onmousedown = (event) => event.preventDefault(); // keeps the caret and the keyboard
-    field.onkeydown = (event) => this.#press(event);
-    field.onbeforeinput = (event) => this.#takeBackSpace(event);
-    field.oninput = (event) => this.#edited(event);
-    field.onfocus = () => this.#caretAtEnd && this.refresh();
-    field.addEventListener("compositionstart", () => (this.#composing = true));
-    field.addEventListener("compositionend", () => {
-      this.#composing = false;
-      this.#draw();
+  constructor(model, { label, saveLabel, buttons = [], ...options }) {
+    Object.assign(this, { model, label, saveLabel }, options);
+    this.saveButton = element("button.primary", { type: "button", onclick: (event) => event.detail < 2 && this.save() }, saveLabel);
+    const actions = element("div.actions", buttons, this.saveButton);
+    this.root = element("div.editor", this.#fields, element("div.offers", this.#offers, actions), this.#palette.root, this.#list);
+    this.root.addEventListener("keydown", (event) => this.#press(event));
+  }
+
+  get targets() {
+    return this.#forms.map((form) => form.field.target);
+  }
+
+  get activeIndex() {
+    return this.#forms.indexOf(this.#active);
+  }
+
+  get #state() {
+    return signature([...this.#forms.map((form) => form.source), ...this.targets]);
+  }
+
+  /** Start on a unit, with its own targets or with a draft. */
+  open({ forms, problems }, { draft, first = 0 } = {}) {
+    this.#active?.completion.dismiss();
+    this.#forms = forms.map((form, index) => this.#built(form, index, forms, draft?.[index] ?? form.target));
+    this.#fields.replaceChildren(...this.#forms.map((form) => form.root));
+    this.#active = this.#forms[first];
+    [this.#problems, this.#warned, this.#refusal] = [(!draft && problems) || [], undefined, undefined];
+    this.#checked = !draft && problems ? this.#state : undefined;
+    clearTimeout(this.#pause);
+    this.#latest(undefined);
+    this.#draw();
+    if (!this.#checked) this.#check();
+  }
+
+  focus(options) {
+    this.#active.field.input.focus(options);
+  }
+
+  /** For a source that is typed. */
+  setSource(text) {
+    Object.assign(this.#active, { source: { text, codes: [], parts: [] }, terms: [] });
+    this.#active.completion.dismiss();
+    this.#problems = [];
+    this.#changed();
+  }
+
+  /** Replace each form for which there is a target, with one keystroke. */
+  fill(targets) {
+    const active = this.#active;
+    this.#forms.forEach(({ field }, index) => {
+      if (targets[index]) field.replace(0, field.input.value.length, field.write(targets[index]));
     });
-    document.addEventListener("selectionchange", () => {
-      if (document.activeElement !== field || this.#composing) return;
-      if (field.selectionStart === this.#head.length && field.selectionEnd === this.#head.length) return;
-      if (this.#caretAtEnd) this.refresh();
-      else this.#dismiss();
-    });
+    active.field.input.focus();
+    for (const { completion } of this.#forms) completion.dismiss();
   }
 
-  get #caretAtEnd() {
-    return this.field.selectionStart === this.field.value.length;
+  fillActive(target) {
+    this.fill(this.#forms.map((form) => form === this.#active && target));
   }
 
-  /** Start on another text, which earns no savings. */
-  reset(text = "") {
-    this.field.value = text;
-    this.savings.restart(text);
-    this.#dismiss();
-    this.onChange?.();
+  copySource() {
+    this.fillActive(this.#active.source);
   }
 
-  /** Replace the whole text with one keystroke. */
-  fill(text) {
-    this.#replace(0, this.field.value.length, text);
-  }
-
-  async refresh() {
-    const { value, selectionStart, selectionEnd } = this.field;
-    const inWord = this.spaced && /^[\p{L}\p{N}]/u.test(value.slice(selectionEnd));
-    if (selectionStart !== selectionEnd || inWord) return this.#dismiss();
-    const head = (this.#head = value.slice(0, selectionStart));
-    // What still fits stays while the answer is on its way: no flicker, and Tab takes what was seen.
-    const fits = (offer) => offer?.result.startsWith(head) && offer.result !== head;
-    this.#show(this.#offers.filter(fits), fits(this.#phrase) ? this.#phrase : undefined);
-
-    const pending = (this.#pending = this.#ask(head));
-    await pending.finally(() => {
-      if (this.#pending === pending) this.#pending = undefined;
-    });
-  }
-
-  async #ask(head) {
-    const answer = await this.#latest(this.suggest(head));
-    if (!answer) return;
-    const points = [...head];
-    const offer = (found) => ({ ...found, result: points.slice(0, found.start).join("") + found.text });
-    const phrase = answer.continuation ? offer(answer.continuation) : undefined;
-    this.#show([...answer.suggestions.map(offer), ...(phrase ? [phrase] : [])], phrase);
-  }
-
-  #show(offers, phrase) {
-    [this.#offers, this.#phrase, this.#chosen] = [offers, phrase, 0];
+  /** Why the server did not take the text, shown until that changes. */
+  showRefusal(message) {
+    this.#refusal = message;
     this.#draw();
   }
 
-  #dismiss() {
-    this.#latest((this.#pending = undefined));
-    this.#head = this.field.value.slice(0, this.field.selectionStart);
-    this.#show([]);
+  save({ fuzzy = false } = {}) {
+    const isBlank = (form) => !form.field.target.text.trim();
+    const blank = this.#forms.find((form) => isBlank(form) && !this.mayStayBlank?.(form));
+    if (blank && !(this.mayBeCleared && this.#forms.every(isBlank))) return blank.field.input.focus();
+    const state = this.#state;
+    if (state === this.#checked) return this.#saveIfSound(fuzzy);
+    holdingKeys(async () => {
+      await this.#check();
+      if (state === this.#state && state === this.#checked) this.#saveIfSound(fuzzy);
+    });
   }
 
-  /** The chosen offer, or the phrase if that goes on from it. */
-  get #longest() {
-    const chosen = this.#offers[this.#chosen];
-    const goesOn = chosen && this.#phrase?.result.startsWith(chosen.result);
-    return goesOn && (!this.#chosen || chosen === this.#phrase) ? this.#phrase : chosen;
-  }
-
-  #draw() {
-    const { field, mirror, list } = this;
-    const { value } = field;
-    const chosen = this.#offers[this.#chosen];
-    const ghost = element("span.ghost");
-    // A closing mark takes the place of the space before it.
-    const kept = [value, value.trimEnd()].find((text) => chosen?.result.startsWith(text));
-    if (kept !== undefined && this.#caretAtEnd && !this.#composing) {
-      const rest = this.#longest.result.slice(chosen.result.length);
-      ghost.append(element("b", chosen.result.slice(kept.length)), rest);
-    }
-    mirror.replaceChildren(value, element("wbr"), ghost);
-    const shown = value + this.#offers.map((offer) => offer.word).join("");
-    if (shown) field.dir = mirror.dir = list.dir = direction(shown);
-
-    const option = (offer, index) =>
-      element(
-        "li",
-        {
-          id: `${list.id}-${index}`,
-          role: "option",
-          "aria-selected": offer === chosen,
-          onclick: () => this.#accept(offer),
-        },
-        element("bdi", offer.word),
-        element("small", { dir: "ltr" }, percent(offer.score)),
-      );
-    list.replaceChildren(...this.#offers.map(option));
-    field.setAttribute("aria-activedescendant", chosen ? `${list.id}-${this.#chosen}` : "");
-    this.onChoice?.(chosen);
-  }
-
-  async #press(event) {
-    if (isComposing(event) || event.ctrlKey || event.metaKey || event.altKey || event.shiftKey) return;
-    const count = this.#offers.length;
-    const onward = this.field.dir === "rtl" ? "ArrowLeft" : "ArrowRight";
-    if (event.key === "Escape") {
-      this.#dismiss();
-    } else if (event.key === "Tab" && (count || this.#pending)) {
-      event.preventDefault();
-      const { value } = this.field;
-      if (!count) await this.#pending;
-      if (this.#offers.length && value === this.field.value) this.#accept(this.#offers[this.#chosen]);
-    } else if (event.key === onward && count && this.#caretAtEnd && !event.repeat) {
-      event.preventDefault();
-      this.#accept(this.#longest);
-    } else if ((event.key === "ArrowDown" && count) || (event.key === "ArrowUp" && this.#chosen)) {
-      event.preventDefault();
-      this.#chosen = (this.#chosen + (event.key === "ArrowDown" ? 1 : -1)) % count;
-      this.savings.spend(1, this.field.value);
+  #saveIfSound(fuzzy) {
+    const has = (level) => this.#problems.some((problem) => problem.level === level);
+    if (has("error") || (has("warning") && !fuzzy && this.#warned !== this.#checked)) {
+      this.#warned = this.#checked;
       this.#draw();
+      this.#forms[this.#problems[0].form].field.input.focus();
+      this.#list.animate({ opacity: [0.2, 1] }, 300);
+    } else {
+      this.#active.completion.dismiss();
+      this.onSave(this.targets, { anyway: has("warning"), fuzzy });
     }
   }
 
-  #accept({ result }) {
-    const head = this.#head;
-    const after = this.field.value.slice(head.length);
-    const space = this.spaced && !JOINS_NEXT.test(result) && !/^[\s\p{P}]/u.test(after) ? " " : "";
-    this.#replace(0, head.length, result + space);
-    if (space) this.#addedSpaceAt = this.field.selectionStart;
+  #built(own, index, all, target) {
+    const { model } = this;
+    const name = all.length > 1 && formName(own, index);
+    const field = new Field(this.language ?? model.target_lang, {
+      ...(this.id && !index ? { id: this.id } : {}),
+      "aria-label": name ? `${this.label}: ${name}` : this.label,
+      placeholder: this.drawSource ? "" : this.label,
+    });
+    const repeats = index > 0 && signature([own.source]) === signature([all[index - 1].source]) && own.plural;
+    const form = { ...own, field, sourceBox: !repeats && !this.drawSource && element("div.source") };
+    const isTooLong = (text) => text.length > model.limits.characters;
+    form.completion = new Completion(field, this.#offers, {
+      spaced: model.spaced,
+      suggest: async (typed, accepted) => {
+        const source = form.source.text;
+        if (!source.trim() || isTooLong(source) || isTooLong(typed)) return NOTHING;
+        return ask("complete", { source, typed, accepted, continuation: true });
+      },
+      onChoice: (offer) => {
+        form.lit = offer?.source_spans ?? [];
+        this.#drawSource(form);
+        this.onDirection?.(field.input.dir);
+      },
+      onKey: () => this.onChange?.(1),
+    });
+    field.items = own.items;
+    field.reset(target);
+    field.input.addEventListener("focus", () => this.#activate(form), { capture: true });
+    field.addEventListener("edit", ({ detail }) => {
+      this.#changed();
+      this.onChange?.(detail.keys);
+    });
+    const heading = name && element("p.form-name", name);
+    form.counter = own.max_length && element("p.counter");
+    form.root = element("div.form", form.sourceBox, element("div.target", heading, field.root, form.counter));
+    return form;
   }
 
-  /** The space after an accepted word gives way to a typed space or closing mark. */
-  #takeBackSpace({ inputType, data }) {
-    const { selectionStart, selectionEnd } = this.field;
-    const atSpace = selectionStart === this.#addedSpaceAt && selectionEnd === selectionStart;
-    if (atSpace && inputType === "insertText" && JOINS_LAST.test(data)) this.field.selectionStart -= 1;
-  }
-
-  #replace(start, end, text) {
-    const { field } = this;
-    if (this.#composing) field.blur(); // ends the composition, as when a phone's user taps an offer
-    field.focus();
-    const old = [...field.value.slice(start, end)];
-    const points = [...text];
-    let same = 0;
-    while (same < points.length - 1 && old[same] === points[same]) same += 1;
-    field.setSelectionRange(start + old.slice(0, same).join("").length, end);
-    this.#accepting = true;
-    document.execCommand("insertText", false, points.slice(same).join("")); // alone can be undone
-    this.#accepting = false;
-    this.savings.spend(1, field.value);
-    this.#offers = [];
-    this.#changed();
-  }
-
-  #edited({ data, inputType }) {
-    if (this.#accepting) return;
-    const { value } = this.field;
-    const growth = [...value].length - this.savings.length;
-    // An input method sends its whole text anew at each key, so only what it adds is counted.
-    const cost = inputType?.includes("Composition") ? growth : Math.max(growth, [...(data ?? " ")].length);
-    if (value) this.savings.spend(cost, value);
-    else this.savings.restart();
-    this.#changed();
+  #activate(form) {
+    if (form === this.#active) return;
+    this.#active.completion.dismiss();
+    this.#active = form;
+    this.#palette.show(form);
+    this.onForm?.(this.activeIndex);
   }
 
   #changed() {
-    this.#addedSpaceAt = -1;
-    this.onChange?.();
-    this.refresh();
+    this.#refusal = undefined;
+    this.#drawState();
+    clearTimeout(this.#pause);
+    this.#pause = setTimeout(() => this.#check(), PAUSE_MS);
+  }
+
+  async #check() {
+    clearTimeout(this.#pause);
+    const state = this.#state;
+    const answer = await this.#latest(this.check(this.targets));
+    if (!answer || state !== this.#state) return;
+    answer.forms.forEach(({ source, target, items, terms }, index) => {
+      const form = Object.assign(this.#forms[index], { source, terms, parsed: target });
+      form.field.items = items;
+    });
+    [this.#problems, this.#checked] = [answer.problems, state];
+    this.#draw();
+  }
+
+  #spansOf(form, side) {
+    const own = this.#problems.filter((one) => this.#forms[one.form] === form && one.level !== "note");
+    return own.flatMap((problem) => problem[`${side}_spans`]);
+  }
+
+  #drawSource(form) {
+    const layers = { term: form.terms.map((use) => use.span), wrong: this.#spansOf(form, "source") };
+    const marks = form.lit ?? [];
+    const box = this.#forms.slice(0, this.#forms.indexOf(form) + 1).findLast((one) => one.sourceBox)?.sourceBox;
+    if (this.drawSource) this.drawSource(marks, { ...layers, part: form.source.parts });
+    else box?.replaceChildren(segment(form.source, marks, layers));
+  }
+
+  #draw() {
+    for (const form of this.#forms.toReversed()) {
+      const { text, parts } = form.parsed ?? form.target;
+      form.field.mark(text, { part: parts, wrong: this.#spansOf(form, "target") });
+      this.#drawSource(form);
+    }
+    this.#drawState();
+  }
+
+  #drawState() {
+    const isCurrent = this.#checked === this.#state;
+    const isStopped = isCurrent && this.#warned === this.#checked;
+    const hasError = this.#problems.some((problem) => problem.level === "error");
+    const row = ({ form, level, label, message }) => {
+      const where = this.#forms.length > 1 && element("span.soft", ` (${formName(this.#forms[form], form).split(",")[0].toLowerCase()})`);
+      return element(`li.${level}`, element("b", label), " ", element("bdi", message), where);
+    };
+    const advice = hasError ? "This would break the file, so it cannot be saved." : `Press Ctrl+Enter again to ${this.saveLabel.toLowerCase()} it anyway.`;
+    const rows = [
+      this.#refusal && element("li.error", element("b", "Not saved"), " ", element("bdi", this.#refusal)),
+      ...this.#problems.map(row),
+      isStopped && element("li.advice", advice),
+    ].filter(Boolean);
+    // A screen reader tells of each change, so the same rows are not put in again.
+    if (rows.map((one) => one.textContent).join("") !== this.#list.textContent) this.#list.replaceChildren(...rows);
+    this.#list.ariaBusy = !isCurrent;
+    this.saveButton.textContent = this.saveLabel + (isStopped && !hasError ? " anyway" : "");
+    for (const { counter, field, max_length } of this.#forms.filter((form) => form.counter)) {
+      counter.textContent = `${number([...field.target.text].length)} of ${number(max_length)} characters`;
+    }
+    this.#palette.show(this.#active);
+  }
+
+  #press(event) {
+    if (isComposing(event)) return;
+    if (isSubmit(event)) !event.repeat && this.save({ fuzzy: event.shiftKey && this.mayBeFuzzy });
+    else if (event.key === "F8" || isControl(event, ",")) this.#palette.placeNext();
+    else if (isControl(event, ".")) this.copySource();
+    else return;
+    event.preventDefault();
   }
 }

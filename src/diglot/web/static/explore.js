@@ -1,8 +1,9 @@
 // Explore: the lexicon and the concordance. The search lives in the address, so Back works.
 
 import { ask, latestOnly } from "./api.js";
-import { counted, element, number, percent, place, segment } from "./dom.js";
+import { counted, element, number, percent, place } from "./dom.js";
 import { drawLinks, linksButton } from "./links.js";
+import { segment } from "./segments.js";
 
 const OTHER_SIDE = { source: "target", target: "source" };
 const LEAST_SHOWN = 0.002;

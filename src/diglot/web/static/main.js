@@ -1,36 +1,58 @@
-// Shows the view that the address names. A view starts when it is first shown.
+// Shows the view that the address names, for the model that it names. A view starts when it is first shown.
 
-import { get } from "./api.js";
+import { get, useModel } from "./api.js";
 import { startExplore } from "./explore.js";
+import { startFiles } from "./files.js";
 import { startPredict } from "./predict.js";
 import { startReview } from "./review.js";
 import { startTranslate } from "./translate.js";
 
 const VIEWS = {
-  translation: { translate: startTranslate, explore: startExplore, review: startReview },
+  translation: { translate: startTranslate, files: startFiles, explore: startExplore, review: startReview },
   language: { predict: startPredict },
 };
 
-function run(info) {
-  const views = VIEWS[info.kind];
+function titleOf({ name, source_lang, target_lang }) {
+  return target_lang ? `${source_lang ?? "?"} → ${target_lang} · ${name}` : name;
+}
+
+/** Each model has its own page, so nothing of one is left on the screen of another. */
+function offerModels(models, chosen) {
+  const [name, choice] = ["model-name", "model"].map((id) => document.getElementById(id));
+  name.textContent = models.length > 1 ? "" : titleOf(chosen);
+  choice.hidden = models.length < 2;
+  choice.append(...models.map((one) => new Option(titleOf(one), one.name, false, one === chosen)));
+  choice.onchange = () => {
+    const hash = location.hash.startsWith("#files") ? "#files" : location.hash;
+    location.assign(`?${new URLSearchParams({ model: choice.value })}${hash}`);
+  };
+}
+
+function run({ models, limits }) {
+  const asked = new URLSearchParams(location.search).get("model");
+  const chosen = asked ? models.find((one) => one.name === asked) : models[0];
+  offerModels(models, chosen ?? models[0]);
+  if (!chosen) return location.replace(location.pathname);
+  useModel(chosen.name, chosen === models[0]);
+  const views = VIEWS[chosen.kind];
   const names = Object.keys(views);
   const started = {};
 
   function show() {
     const [wanted, query] = location.hash.slice(1).split("?");
     const shown = names.includes(wanted) ? wanted : names[0];
+    document.body.dataset.view = shown;
     for (const name of names) {
-      const tab = document.querySelector(`nav a[href="#${name}"]`);
+      const tab = document.querySelector(`nav a[href^="#${name}"]`);
       tab.hidden = false;
       tab.ariaCurrent = name === shown ? "page" : null;
       document.getElementById(name).hidden = name !== shown;
-      if (name === shown) document.title = `${tab.textContent} · ${info.name} · diglot`;
+      if (name === shown) document.title = `${tab.textContent} · ${chosen.name} · diglot`;
     }
-    started[shown] ??= views[shown](document.getElementById(shown), info);
+    started[shown] ??= views[shown](document.getElementById(shown), { ...chosen, limits });
     started[shown](new URLSearchParams(query));
   }
 
-  document.getElementById("model-name").textContent = info.name;
   addEventListener("hashchange", show);
   show();
 }

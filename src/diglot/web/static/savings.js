@@ -18,7 +18,7 @@ export class Savings {
   }
 
   spend(keys, text) {
-    this.#keys += keys;
+    this.#keys = text ? this.#keys + keys : 0;
     this.length = [...text].length;
     const { length, saved } = this.#total;
     const share = length ? saved / length : 0;

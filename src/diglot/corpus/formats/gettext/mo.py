@@ -2,6 +2,7 @@
 
 import struct
 from collections.abc import Iterator, Sequence
+from copy import copy
 from typing import IO, TYPE_CHECKING
 
 from diglot.core.errors import InputError
@@ -57,7 +58,7 @@ class MoEditor:
     def put(self, entry: Entry, edit: Edit) -> None:
         if edit.output is None or not entry.span:
             return
-        self._messages[edit.output].append(message := entry.origin)
+        self._messages[edit.output].append(message := copy(entry.origin))
         self._file.changes[NO_STATES] += any(new.state == "fuzzy" for new in edit.pairs.values())
         for position, target in new_targets(entry, edit).items():
             self._is_edited = True
