@@ -32,6 +32,7 @@ JOBS = {
         "complete t.model 'Save the file' 'Enregistrer le fichier' --confirm",
         "complete t.model 'Save the file' 'Enregistrer '",
     ],
+    "translate": ["translate new.tsv --model t.model -o done.tsv --unmarked"],
     "concordance": ["concordance t.model the file"],
     "audit with a model": ["audit memory.tsv --model t.model"],
     "tags": ["tags memory.tsv --model t.model"],
@@ -62,6 +63,8 @@ def write_inputs() -> None:
     pairs = [pair for pair in pairs if "".join(pair).isprintable()][:1500]
     diglot.write_corpus(pairs, "memory.tsv")
     diglot.write_corpus(pairs[:50], "few.tsv")
+    new = [f"{source} file\t\n" for source, _ in pairs[:50]]
+    Path("new.tsv").write_text("".join(new), "utf-8")
     Path("text.txt").write_text("".join(f"{target}\n" for _, target in pairs), "utf-8")
 
 

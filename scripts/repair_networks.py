@@ -16,13 +16,13 @@ import torch
 import diglot
 from benchmarks.memory.repair import FITTING, LEAST, pairs_of, split
 from diglot.core.progress import log
+from diglot.memory.matches import closest
 from diglot.memory.repair import features, ranking
-from diglot.memory.repair.wordings import Wording
 from diglot.memory.repair.network import FOLDER, Network, Networks, foresee
 from diglot.memory.repair.numbering import unnumbered
 from diglot.memory.repair.search import Search, is_due
 from diglot.memory.repair.translations import CANDIDATES, LONGEST_SOURCE, near_matches
-from diglot.memory.matches import closest
+from diglot.memory.repair.wordings import Wording
 
 # Pairs of each memory. All are TUNING languages; one that ends in ">" is translated into English.
 SIZES = {
@@ -76,7 +76,9 @@ def choices(
         while is_due(draft):
             options, rows = search.options(draft)
             order = np.argsort(-foresee(network, rows))
-            chosen = np.concatenate([order[:LIKELIEST], rng.permutation(order[LIKELIEST:])[:OTHERS]])
+            chosen = np.concatenate(
+                [order[:LIKELIEST], rng.permutation(order[LIKELIEST:])[:OTHERS]]
+            )
             words = draft.words
             after = [
                 distance(words[:start] + fills[starts[fill] : starts[fill + 1]] + words[end:])
@@ -99,7 +101,9 @@ def fit(examples: Sequence[Choice], hidden: tuple[int, int], epochs: int, decay:
     mean, spread = sample.mean(axis=0), sample.std(axis=0) + 0.05
     sizes = np.array([len(saved) for _, saved in examples])
     is_row = torch.from_numpy(np.arange(sizes.max()) < sizes[:, None])
-    places = torch.from_numpy(np.cumsum(sizes) - sizes)[:, None] + torch.arange(sizes.max()) * is_row
+    places = (
+        torch.from_numpy(np.cumsum(sizes) - sizes)[:, None] + torch.arange(sizes.max()) * is_row
+    )
     saved = torch.from_numpy(np.concatenate([own for _, own in examples]).clip(-5, 5)).float()
     inputs, centre, scale = map(torch.from_numpy, (rows, mean, spread))
 

@@ -22,7 +22,8 @@ def test_tmx_keeps_all_that_did_not_lose(cli, file, tmp_path):
     output = tmp_path / "all.tmx"
     paths = file("new.tmx", NEW, "utf-16"), file("old.tmx", OLD)
     status, out, err = cli("merge", *paths, "-o", output, "--source-lang", "en")
-    assert status == 0 and "Kept 4 pairs; left out 0 duplicates, and 1 translation in 1" in err
+    assert status == 0
+    assert "Kept 4 pairs; left out 0 duplicates, and 1 translation in 1" in err
     assert [line.split()[:2] for line in out.splitlines()] == [
         ["Open"],
         ["kept", "Öffnen"],

@@ -71,7 +71,8 @@ def test_a_catalog_changes_only_where_it_is_filled(filled, msgfmt, tmp_path):
     text, pairs, done = filled("a.po", (start + entries).replace("\n", "\r\n"))
     lines = text.removeprefix(start.replace("\n", "\r\n")).split("\r\n")
     assert lines[:3] == ['msgid "Open"', 'msgstr "Otwórz"', ""]
-    assert lines[3].startswith("# 99% match from ") and "memory.po, line 17" in lines[3]
+    assert lines[3].startswith("# 99% match from ")
+    assert "memory.po, line 17" in lines[3]
     assert lines[4:7] == ["#: a.c:1", "#, fuzzy, c-format", '#| msgid "Delete %s now"']
     assert pairs[-1].target.lower() == "usuń teraz %s"
     assert (done.kept, done.translated, done.guessed, done.untranslated, done.locked) == (
@@ -98,7 +99,9 @@ def test_a_template_gets_its_header_and_all_forms(filled, msgfmt, tmp_path, head
     forms = ["%d plik", "%d pliki", "%d plików"]
     assert [pair.target.rstrip(".") for pair in pairs] == [*forms, *forms, "", "", ""]
     assert [pair.state for pair in pairs[::3]] == ["translated", "fuzzy", "untranslated"]
-    assert text.count("msgstr[2]") == 3 and '"Language: pl\\n"' in text and text.count("fuzzy") == 1
+    assert text.count("msgstr[2]") == 3
+    assert '"Language: pl\\n"' in text
+    assert text.count("fuzzy") == 1
     assert msgfmt(tmp_path / "out" / "a.po")
 
 
@@ -164,7 +167,8 @@ def test_qt_gets_its_language_and_its_forms(filled):
         '<translation type="unfinished"/></message><message><source>Sign in</source>'
         '<translation type="unfinished"/></message></context></TS>',
     )
-    assert 'language="pl"' in text and "<oldsource>Save the file</oldsource>" in text
+    assert 'language="pl"' in text
+    assert "<oldsource>Save the file</oldsource>" in text
     assert [pair.state for pair in pairs] == [*["untranslated"] * 3, "fuzzy", "translated"]
     assert pairs[3].notes[0].startswith("99% match from")
 
@@ -212,7 +216,8 @@ def test_a_new_file_of_keys_is_filled_like_its_source(file, tmp_path, name, star
         done = translate_corpus(read_corpus(target), model, output, unmarked=True)
         output.replace(target)
     pairs = list(read_corpus(target))
-    assert pairs and all(pair.target == pair.source for pair in pairs)
+    assert pairs
+    assert all(pair.target == pair.source for pair in pairs)
     assert len(list(read_corpus(target).units())) == done.translated + done.guessed
     assert done.untranslated == 0
     if name == "YAML":
@@ -223,7 +228,8 @@ def test_a_source_of_keys_adds_to_its_translation_and_never_half_a_list(cli, fil
     source = file("en.json", '{"a": "Open", "b": "Sign in", "days": ["Mon", "Tue"], "c": "Close"}')
     target = file("pl.json", '{"b": "Moje"}')
     status, _, err = cli("translate", source, "--model", polish_path, "-o", target)
-    assert status == 0 and "--unmarked" in err
+    assert status == 0
+    assert "--unmarked" in err
     assert json.loads(target.read_text("utf-8")) == {"b": "Moje", "a": "Otwórz"}
     assert "4 units: 1 translated from exact matches, 0 to review, 2 left untranslated" in err
 

@@ -36,6 +36,9 @@ def complete(
     confirm: Annotated[
         bool, typer.Option("--confirm", help="Record TYPED as the finished translation.")
     ] = False,
+    withdraw: Annotated[
+        bool, typer.Option("--withdraw", help="Take back what was confirmed for SOURCE.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Suggest how a translation goes on.
@@ -54,13 +57,20 @@ def complete(
         raise InputError("queries on standard input bring their own typed text; leave TYPED out")
     if matches and not (is_single or as_json):
         raise InputError("for queries on standard input, --matches needs --json")
+    if confirm and withdraw:
+        raise InputError("give --confirm or --withdraw, not both")
     loaded = TranslationModel.load(model)
     queries = [(0, source or "", typed)] if is_single else _queries()
     for line, text, so_far in queries:
         try:
-            if not confirm:
+            if not (confirm or withdraw):
                 _answer(loaded, text, so_far, k, matches, as_json, one_line=not is_single)
-            elif is_single or (text + so_far).strip():
+            elif not (is_single or (text + so_far).strip()):
+                continue
+            elif withdraw:
+                loaded.withdraw(text)
+                log.info("Withdrawn.")
+            else:
                 loaded.confirm(text, so_far)
                 log.info(f"Confirmed in {loaded.confirmed[-1].place}.")
         except InputError as error:

@@ -33,6 +33,14 @@ def serve(
         str | None,
         typer.Option(metavar="TEXT", envvar="DIGLOT_TOKEN", help="What clients must send."),
     ] = None,
+    tmserver_token: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TEXT",
+            envvar="DIGLOT_TMSERVER_TOKEN",
+            help="A second token, for Weblate's URL. It can only look up matches.",
+        ),
+    ] = None,
     allow_host: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Another name that clients reach this server by."),
@@ -66,7 +74,7 @@ def serve(
     from diglot.web.safety import access_for
 
     outlive_reader()
-    access = access_for(host, token, allow_host or ())
+    access = access_for(host, token, allow_host or (), tmserver_token)
 
     from diglot.corpus.pairs import Languages
     from diglot.corpus.reading import read_corpus

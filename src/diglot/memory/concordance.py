@@ -35,14 +35,14 @@ class _Place(NamedTuple):
 
 
 def concordance(
-    stores: Sequence[StoredPairs], phrase: str, sides: Sequence[int], k: int, examples: int
+    stores: Sequence[StoredPairs], phrase: str, sides: Sequence[int], listed: slice, examples: slice
 ) -> Concordance:
     groups: dict[tuple[int, tuple[str, ...]], list[_Place]] = {}
     for number, store in reversed(list(enumerate(stores))):
         for side in sides:
             for words, place in _places(store, number, side, phrase):
                 groups.setdefault((side, words), []).append(place)
-    ranked = sorted(groups, key=lambda key: (-len(groups[key]), key))[:k]
+    ranked = sorted(groups, key=lambda key: (-len(groups[key]), key))[listed]
     return Concordance(
         sum(map(len, groups.values())),
         [_group(stores, key[0], groups[key], examples) for key in ranked],
@@ -140,14 +140,14 @@ def _linked(
 
 
 def _group(
-    stores: Sequence[StoredPairs], side: int, places: list[_Place], examples: int
+    stores: Sequence[StoredPairs], side: int, places: list[_Place], examples: slice
 ) -> HitGroup:
     hits: dict[tuple[str, str], Hit] = {}
     names: Counter[str] = Counter()
     rules = stores[0].rules
     for number, place in enumerate(places):
         if number >= _NAMING_HITS:
-            if len(hits) >= examples:
+            if len(hits) >= examples.stop:
                 break
             if not stores[place.store].copies[place.pair]:
                 continue
@@ -162,7 +162,7 @@ def _group(
         if number < _NAMING_HITS:
             names[rules.plain(_quote(texts[1], other, place.positions))] += 1
     name = max(names, key=lambda name: ("_" not in name, names[name]))
-    return HitGroup(_SIDES[side], name, len(places), list(hits.values())[:examples])
+    return HitGroup(_SIDES[side], name, len(places), list(hits.values())[examples])
 
 
 def _quote(text: str, tokens: list[Token], positions: list[int]) -> str:

@@ -15,6 +15,7 @@ from diglot.corpus.pairs import Pair
 from diglot.corpus.reading import corpus_batches
 from diglot.memory.completion.glossary import LinkCounts, count_links
 from diglot.memory.stored_pairs import StoredPairs
+from diglot.text.folding import composed
 from diglot.text.word_rules import WordRules
 
 _RECENT_PAIRS = 256  # the store that each confirmation builds again holds at most this many
@@ -22,6 +23,7 @@ _GROWTH = 8  # so many full stores of one size become one
 
 
 def open_journal(model: PathLike) -> Journal[Pair]:
+    """A pair with no target withdraws all confirmations of its source before it."""
     name = f"{Path(model).resolve()}{CONFIRMATIONS}"
 
     def parse(entry: dict[str, Any], line: int) -> Pair | None:
@@ -29,9 +31,23 @@ def open_journal(model: PathLike) -> Journal[Pair]:
             case {"source": str(source), "target": str(target)}:
                 time = str(entry.get("time", "")).replace("+00:00", "Z")
                 return Pair(source, target, name, line, changed=time or None)
+            case {"source": str(source), "withdrawn": True}:
+                return Pair(source, "", name, line)
         return None
 
     return Journal(model, CONFIRMATIONS, parse)
+
+
+def entry_of(pair: Pair) -> dict[str, object]:
+    rest = {"target": pair.target} if pair.target else {"withdrawn": True}
+    return {"source": pair.source, **rest}
+
+
+def not_withdrawn(entries: Sequence[Pair]) -> list[Pair]:
+    ends = {composed(pair.source): at for at, pair in enumerate(entries) if not pair.target}
+    if not ends:
+        return list(entries)
+    return [pair for at, pair in enumerate(entries) if at > ends.get(composed(pair.source), -1)]
 
 
 class _Aligned(NamedTuple):
@@ -51,6 +67,7 @@ class Indexed(NamedTuple):
 class ConfirmedIndex:
     """A few stores, the oldest first. A confirmation costs the same however many precede it.
 
+    Each source has its last translation alone, so that a correction leaves no trace of a typo.
     `new_words` has the spelling of each word that only confirmed pairs have.
     """
 
@@ -61,9 +78,30 @@ class ConfirmedIndex:
         self.count = 0
         self._aligner, self._rules, self._known = aligner, rules, known
         self._runs: list[list[_Aligned]] = []
+        self._sources: set[str] = set()
 
-    def add(self, pairs: Sequence[Pair]) -> None:
+    def add(self, entries: Sequence[Pair]) -> None:
         """The lists are replaced and never changed, since other threads may be reading them."""
+        self.count += len(entries)
+        latest = {composed(pair.source): pair for pair in reversed(entries)}.keys()
+        by_source = {composed(pair.source): pair for pair in entries}
+        if overruled := self._sources & latest:
+            self._drop(overruled)
+        if pairs := [by_source[text] for text in reversed(latest) if by_source[text].target]:
+            self._sources.update(composed(pair.source) for pair in pairs)
+            self._append(pairs)
+
+    def _drop(self, sources: set[str]) -> None:
+        self._sources -= sources
+        runs, indexed = [], []
+        for run, old in zip(self._runs, self.indexed, strict=True):
+            if left := [one for one in run if composed(one.pair.source) not in sources]:
+                runs.append(left)
+                indexed.append(old if len(left) == len(run) else self._indexed(left[::-1]))
+        self._runs, self.indexed, self.new_words, self.sorted_new_words = runs, indexed, {}, []
+        self._note_words([one for run in runs for one in run])
+
+    def _append(self, pairs: Sequence[Pair]) -> None:
         run = [
             _Aligned(pair, [t.text for t in one.source], [t.text for t in one.target], one.links)
             for pair, one in zip(pairs, self._aligner.align(pairs, threads=1), strict=True)
@@ -79,7 +117,6 @@ class ConfirmedIndex:
             del runs[-_GROWTH:]
         self.indexed = [*self.indexed[: len(runs)], self._indexed(run[::-1])]
         runs.append(run)
-        self.count += len(pairs)
 
     def _note_words(self, run: list[_Aligned]) -> None:
         added = []

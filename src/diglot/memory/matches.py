@@ -83,6 +83,11 @@ def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: floa
     return [_marked(tokens, *entry) for entry in best if entry[0] >= least]
 
 
+def match_of(source: str, close: Close) -> Match:
+    tokens = close.store.rules.tokenize(source)
+    return _marked(tokens, close.similarity, close, int(close.store.copies[close.number]))
+
+
 def best_similarity(stores: Sequence[StoredPairs], source: str, least: float) -> float:
     """That of the closest pair, before `ALMOST` caps it. It is 0 if none reaches `least`."""
     rules = stores[0].rules

@@ -11,6 +11,7 @@ from diglot.align import storage as aligner_storage
 from diglot.align.aligner import Aligner
 from diglot.align.bitext import Bitext, read_bitext
 from diglot.align.encoder.similarity import Guidance
+from diglot.align.lexicon import Translation as Entry
 from diglot.align.links.arrays import join_links
 from diglot.align.model import AlignmentModel, Decoding, Training
 from diglot.core.arrays import Int64s
@@ -28,13 +29,15 @@ from diglot.memory.completion.evidence import SourceReader
 from diglot.memory.completion.predictor import Predictor, train_predictor, train_target_ngrams
 from diglot.memory.completion.spelling import Habits
 from diglot.memory.concordance import concordance
-from diglot.memory.confirmed import ConfirmedIndex, open_journal
+from diglot.memory.confirmed import ConfirmedIndex, entry_of, not_withdrawn, open_journal
+from diglot.memory.look_up import look_up
 from diglot.memory.matches import find_matches
 from diglot.memory.repair.translations import Translation, translations
 from diglot.memory.results import (
     Concordance,
     Match,
     SearchSide,
+    Side,
     Suggestion,
     Suggestions,
     check_count,
@@ -42,6 +45,7 @@ from diglot.memory.results import (
     check_text,
 )
 from diglot.memory.stored_pairs import StoredPairs
+from diglot.text.folding import composed
 
 KIND = "translation"
 FORMAT_VERSION = 2
@@ -163,11 +167,11 @@ class TranslationModel:
             journal = open_journal(path)
             if self._confirmed:
                 journal.refresh()
-            held = Counter((pair.source, pair.target) for pair in journal.items)
-            for pair in self._confirmed:
+            held = Counter((pair.source, pair.target) for pair in not_withdrawn(journal.items))
+            for pair in not_withdrawn(self._confirmed):
                 held[pair.source, pair.target] -= 1
                 if held[pair.source, pair.target] < 0:
-                    journal.append({"source": pair.source, "target": pair.target})
+                    journal.append(entry_of(pair))
             self._path, self._journal = Path(path).resolve(), journal
             self._catch_up()
 
@@ -193,10 +197,10 @@ class TranslationModel:
 
     @property
     def confirmed(self) -> list[Pair]:
-        """The confirmed translations, oldest first, those of other processes included."""
+        """All that are not withdrawn, oldest first, those of other processes included."""
         with self._lock:
             self._catch_up()
-            return list(self._confirmed)
+            return not_withdrawn(self._confirmed)
 
     def pairs(self) -> Iterator[Pair]:
         """The pairs that the model was trained on, in order, with all their fields.
@@ -256,30 +260,64 @@ class TranslationModel:
         return next(self._translations(source, min_similarity), None)
 
     def concordance(
-        self, phrase: str, *, side: SearchSide = "both", k: int = 10, examples: int = 5
+        self,
+        phrase: str,
+        *,
+        side: SearchSide = "both",
+        k: int = 10,
+        examples: int = 5,
+        skip: tuple[int, int] = (0, 0),
     ) -> Concordance:
-        """The k commonest translations of a word or phrase, in any case, each with examples."""
+        """The k commonest translations of a word or phrase, in any case, each with examples.
+
+        skip: how many translations, and how many examples of each, come before these.
+        """
         check_text("phrase", phrase)
         check_choice("side", side, _SEARCHED)
         if not phrase.strip():
             raise InputError("the phrase is blank")
+        if min(skip) < 0:
+            raise InputError(f"skip must be 0 or more, not {min(skip)}")
         counts = check_count("k", k), check_count("examples", examples, least=0)
-        return concordance(self._current().reader.stores, phrase, _SEARCHED[side], *counts)
+        groups, hits = (slice(n, n + count) for n, count in zip(skip, counts, strict=True))
+        return concordance(self._current().reader.stores, phrase, _SEARCHED[side], groups, hits)
+
+    def look_up(self, word: str, *, side: Side = "source", k: int = 10) -> list[Entry]:
+        """The lexicon for a word as it is typed, such as "file." or "read-only".
+
+        Unlike `aligner.translations`, it counts the confirmed pairs too.
+        """
+        check_text("word", word)
+        check_choice("side", side, ("source", "target"))
+        stores = self._current().reader.stores
+        return look_up(self._aligner, stores, word, _SEARCHED[side][0], check_count("k", k))
 
     def confirm(self, source: str, target: str) -> None:
         """Add a translation. It counts at once, and is in the journal when this returns.
 
+        It takes the place of one that was confirmed for this source before.
         A model that was neither loaded nor saved has no journal until `save`.
         """
         for name, text in (("source", source), ("translation", target)):
             check_text(name, text)
             if not text.strip():
                 raise InputError(f"the {name} is blank")
+        self._record(source, target)
+
+    def withdraw(self, source: str) -> None:
+        """Take back what was confirmed for a source. The pairs that were trained on stay."""
+        check_text("source", source)
+        if all(composed(pair.source) != composed(source) for pair in self.confirmed):
+            raise InputError("no translation of this source is confirmed")
+        self._record(source, "")
+
+    def _record(self, source: str, target: str) -> None:
         with self._lock:
+            pair = Pair(source, target, line=len(self._confirmed) + 1)
             if self._journal:
-                self._journal.append({"source": source, "target": target})
+                self._journal.append(entry_of(pair))
             else:
-                self._confirmed.append(Pair(source, target, line=len(self._confirmed) + 1))
+                self._confirmed.append(pair)
             self._catch_up()
 
     def _bundle(self) -> Bundle:

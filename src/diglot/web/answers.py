@@ -24,6 +24,8 @@ class ModelInfo(_Answer):
     source_lang: str | None
     target_lang: str | None
     spaced: bool
+    folder: str
+    """What the paths of all its files begin with."""
 
 
 class Info(_Answer):

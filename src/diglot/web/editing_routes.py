@@ -11,12 +11,8 @@ from diglot.translate.proposals import Proposal, propose
 from diglot.web import units
 from diglot.web.file_types import Proposals, Proposed
 from diglot.web.lane import Lane
-from diglot.web.queries import PairQuery, Source, _Query
+from diglot.web.queries import PairQuery, SourceQuery
 from diglot.web.served import Chosen, Served
-
-
-class SourceQuery(_Query):
-    source: Source
 
 
 def editing_routes(glossaries: Mapping[str, Glossary]) -> APIRouter:

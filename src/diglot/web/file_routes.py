@@ -17,6 +17,7 @@ from diglot.web import units
 from diglot.web.downloads import download_of
 from diglot.web.editing_routes import proposals_of
 from diglot.web.lane import Lane
+from diglot.web.queries import WRITES
 from diglot.web.safety import MAX_UPLOAD_BODY_BYTES
 
 _Result = TypeVar("_Result")
@@ -39,7 +40,7 @@ def file_routes(jobs: Jobs) -> APIRouter:
         """The open files, the newest first."""
         return {"files": await lane.run(jobs.list)}
 
-    @router.post("", max_body_size=MAX_UPLOAD_BODY_BYTES)
+    @router.post("", max_body_size=MAX_UPLOAD_BODY_BYTES, openapi_extra=WRITES)
     async def open_file(query: types.OpenQuery) -> types.OpenFile:
         """Open a file for translation. A copy is kept beside the model until it is closed."""
         file = File(query.name, query.content)
@@ -107,7 +108,7 @@ def file_routes(jobs: Jobs) -> APIRouter:
             id, lambda job: proposals_of(job.forms(number).pairs, job.proposals(number))
         )
 
-    @router.post("/{id}/pretranslate")
+    @router.post("/{id}/pretranslate", openapi_extra=WRITES)
     async def pretranslate(id: str) -> types.Pretranslated:
         """Fill the empty units from the memory, as `diglot translate` does."""
         return await with_job(

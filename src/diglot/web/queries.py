@@ -2,12 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt
 
 from diglot.memory.results import MAX_CHARACTERS, SearchSide, Side
 
 MAX_K = 100
 MAX_PAIRS = 1000
+WRITES = {"x-writes": True}  # marks a POST that changes something, so that the reference warns
 
 Text = Annotated[str, Field(max_length=MAX_CHARACTERS)]
 Source = Annotated[Text, Field(examples=["Save the file"])]
@@ -49,6 +50,18 @@ class PairQuery(_Query):
     target: Annotated[Text, Field(examples=["Enregistrer le fichier"])]
 
 
+class SourceQuery(_Query):
+    source: Source
+
+
+class WithdrawQuery(_Query):
+    source: Text
+
+
+class ConfirmQuery(WithdrawQuery):
+    target: Text
+
+
 class PairsQuery(_Query):
     pairs: Annotated[list[PairQuery], Field(min_length=1, max_length=MAX_PAIRS)]
 
@@ -79,3 +92,5 @@ class ConcordanceQuery(_Query):
     """How many of the commonest translations to list."""
     examples: Count = 5
     """How many pairs to list for each."""
+    skip: tuple[NonNegativeInt, NonNegativeInt] = (0, 0)
+    """How many translations, and how many pairs of each, to pass over."""

@@ -54,10 +54,15 @@ def typing_routes() -> APIRouter:
         found = served.model.matches(query.source, query.k, min_similarity=query.min_similarity)
         return {"matches": found}
 
-    @router.post("/confirm", status_code=204)
-    def confirm(query: queries.PairQuery, served: Chosen) -> None:
-        """Add a translation to the memory. It is on disk when the answer comes."""
+    @router.post("/confirm", status_code=204, openapi_extra=queries.WRITES)
+    def confirm(query: queries.ConfirmQuery, served: Chosen) -> None:
+        """Add a translation to the memory, in place of one that its source was confirmed with."""
         served.model.confirm(query.source, query.target)
+
+    @router.post("/withdraw", status_code=204, openapi_extra=queries.WRITES)
+    def withdraw(query: queries.WithdrawQuery, served: Chosen) -> None:
+        """Take a source's confirmed translation out of the memory."""
+        served.model.withdraw(query.source)
 
     return router
 
@@ -76,12 +81,7 @@ def word_routes() -> APIRouter:
     @router.post("/lexicon", response_model=answers.Translations)
     def lexicon(query: queries.LexiconQuery, served: Chosen) -> object:
         """A word's likeliest translations. An unknown word has none."""
-        found = served.model.aligner.translations(
-            query.word.strip(),
-            query.k,
-            direction="forward" if query.side == "source" else "reverse",
-        )
-        return {"translations": found}
+        return {"translations": served.model.look_up(query.word, side=query.side, k=query.k)}
 
     @router.post("/concordance", response_model=answers.Concordance)
     async def concordance(query: queries.ConcordanceQuery, served: Chosen) -> object:
@@ -92,6 +92,7 @@ def word_routes() -> APIRouter:
             side=query.side,
             k=query.k,
             examples=query.examples,
+            skip=query.skip,
         )
 
     return router

@@ -1,5 +1,6 @@
 """Who may ask. Every request passes here first, and every answer gets its headers here."""
 
+import base64
 import json
 import re
 import secrets
@@ -45,6 +46,7 @@ class Access(NamedTuple):
 
     token: str | None = None
     names: frozenset[str] = frozenset()
+    tmserver_token: str | None = None  # opens that protocol alone, which changes nothing
 
     def knows(self, host: str) -> bool:
         """Another site can point its own name at this server, but cannot own an address."""
@@ -53,32 +55,48 @@ class Access(NamedTuple):
         name = parts[1] or parts[2]
         return _is_loopback(name) or name in self.names or bool(self.token and _address(name))
 
-    def admits(self, authorization: str) -> bool:
+    def admits(self, authorization: str, path: str) -> bool:
+        """Weblate can only send what its URL has, so there a token may be the Basic password.
+
+        No answer asks for Basic, so no browser stores it and sends it along for another site.
+        """
         scheme, _, given = authorization.partition(" ")
-        return self.token is None or (
-            scheme.lower() == "bearer"
-            and secrets.compare_digest(given.strip().encode(), self.token.encode())
+        offered, tokens = given.strip().encode() * (scheme.lower() == "bearer"), [self.token]
+        if path.startswith("/tmserver/"):
+            tokens.append(self.tmserver_token)
+            if scheme.lower() == "basic":
+                with suppress(ValueError):
+                    user, _, password = base64.b64decode(given).partition(b":")
+                    offered = password or user
+        return self.token is None or any(
+            secrets.compare_digest(offered, token.encode()) for token in tokens if token
         )
 
 
-def access_for(host: str, token: str | None, names: Iterable[str] = ()) -> Access:
+def access_for(
+    host: str, token: str | None, names: Iterable[str] = (), tmserver_token: str | None = None
+) -> Access:
     """The rules for a server that listens on `host`, or an error if they would leave it open."""
     allowed = {name.lower() for name in names}
     if token is None:
+        if tmserver_token is not None:
+            raise InputError("a token for tmserver needs one for the rest: set DIGLOT_TOKEN too")
         if allowed or not _is_loopback(host.lower()):
             raise InputError(
                 f"other machines could reach the memory at {min(allowed, default=host)!r}, "
                 "so it needs a token: set DIGLOT_TOKEN, or give --token"
             )
         return Access()
-    if not re.fullmatch(r"[!-~]+", token):
+    tokens = [one for one in (token, tmserver_token) if one is not None]
+    if not all(re.fullmatch(r"[!-~]+", one) for one in tokens):
         raise InputError("the token must be ASCII letters, digits and marks, with no spaces")
     for name in allowed:
         if not re.fullmatch(r"[\w.-]+", name, re.ASCII):
             raise InputError(f"--allow-host takes a bare name, such as tm.example, not {name!r}")
-    if len(token) < _SHORT_TOKEN:
+    if min(map(len, tokens)) < _SHORT_TOKEN:
         log.warning(f"a token of under {_SHORT_TOKEN} characters may be guessed")
-    return Access(token, frozenset({host.lower(), socket.gethostname().lower(), *allowed}))
+    known = frozenset({host.lower(), socket.gethostname().lower(), *allowed})
+    return Access(token, known, tmserver_token)
 
 
 def _address(name: str) -> IPv4Address | IPv6Address | None:
@@ -130,7 +148,7 @@ class Guard:
         site = headers.get("sec-fetch-site", "none")
         if headers.get("origin") not in own_origins or site not in ("none", "same-origin"):
             return refusal(403, "requests from another site's pages are refused")
-        if not self._access.admits(headers.get("authorization", "")):
+        if not self._access.admits(headers.get("authorization", ""), scope["path"]):
             return refusal(401, "the token is missing or wrong; send Authorization: Bearer TOKEN")
         most, cause = body_limit(scope["path"])
         if int(headers.get("content-length", 0)) > most:

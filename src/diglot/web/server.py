@@ -1,6 +1,7 @@
 """From saved models to a running server."""
 
 import os
+import re
 import socket
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
@@ -30,6 +31,7 @@ from diglot.web.queries import MAX_K, MAX_PAIRS
 from diglot.web.review_routes import review_routes
 from diglot.web.safety import MAX_BODY_BYTES, Access
 from diglot.web.served import UNNAMED, Served, load_models
+from diglot.web.tmserver import tmserver_routes
 
 if TYPE_CHECKING:
     from diglot.quality.model import QualityModel
@@ -84,7 +86,7 @@ def load_app(
                     api.include_router(router)
     if quality:
         api.include_router(routes.quality_routes(quality))
-    listed = list(map(_described, models))
+    listed = [_described(served, corpus if served is first else None) for served in models]
     info = Info(
         name=first.path.name,
         kind=listed[0].kind,
@@ -94,7 +96,7 @@ def load_app(
         limits=_LIMITS,
         models=listed,
     )
-    return create_app(info, models, [api, unlisted], access)
+    return create_app(info, models, [api, tmserver_routes(models), unlisted], access)
 
 
 def _glossaries(terms: Pairs, models: Sequence[Served]) -> dict[str, Glossary]:
@@ -115,13 +117,17 @@ def _glossaries(terms: Pairs, models: Sequence[Served]) -> dict[str, Glossary]:
     return glossaries
 
 
-def _described(served: Served) -> ModelInfo:
+def _described(served: Served, corpus: Corpus | None) -> ModelInfo:
+    model = served.translation_model
+    files = [*(model._store.files if model else ()), *map(str, corpus._inputs if corpus else ())]
+    shared = os.path.commonprefix([file for file in files if file])  # noqa: RUF071
     return ModelInfo(
         name=served.name,
         kind="translation" if served.translation_model else "language",
         source_lang=served.languages[0],
         target_lang=served.languages[1],
         spaced=served.sourceless.spacing.spaced,
+        folder=re.sub(r"[^/\\]*$", "", shared),
     )
 
 
@@ -132,6 +138,7 @@ def _warm_up(model: TranslationModel) -> None:
     model.complete(source, target[:2])
     model.continuation(source)
     model.matches(source)
+    model.translate(f"{source} 1 {target}", min_similarity=0.01)
     model.aligner.align_pair(source, target)
 
 

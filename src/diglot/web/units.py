@@ -31,7 +31,7 @@ class Code(_Query):
 
 class Target(_Query):
     text: str
-    codes: list[Code] = []
+    codes: tuple[Code, ...] = ()
     """In order. Each is one of its form's `items`."""
 
     def read(self) -> edits.Target:
@@ -163,7 +163,7 @@ def form_of(original: Pair, pair: Pair, glossary: Glossary | None = None) -> For
 
 def target_of(original: Pair, target: edits.Target) -> Target:
     labels = _labels(original)
-    return Target(text=target.text, codes=[_code(code, labels) for code in target.codes])
+    return Target(text=target.text, codes=tuple(_code(code, labels) for code in target.codes))
 
 
 def _fields(reason: object) -> dict[str, object]:

@@ -8,14 +8,15 @@ from collections.abc import Callable
 from functools import update_wrapper
 from typing import Any, TypeVar, cast
 
+from diglot.core.runtime.machine.sources import KernelSource
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
-class Kernel:
+class Kernel(KernelSource):
     def __init__(self, function: Callable[..., Any], **options: bool) -> None:
-        self.function, self.options = function, options
+        super().__init__(function, **options)
         self.entries: list[Callable[[tuple[Any, ...]], Any]] = []
-        self.name = f"{function.__module__}:{function.__qualname__}"
         update_wrapper(self, function)
 
     def __call__(self, *arguments: Any) -> Any:

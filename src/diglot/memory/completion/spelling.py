@@ -78,7 +78,7 @@ class Speller:
 
     def has_free_case(self, before: Sequence[str]) -> bool:
         """Whether a capital after these words says nothing about the word."""
-        return self._is_shouted or _is_start(before)
+        return self._is_shouted or is_sentence_start(before)
 
     def spell(self, word: str, before: list[str], typed: str) -> str:
         """A folded word as it is written after the words `before`, if it starts as `typed`."""
@@ -90,7 +90,7 @@ class Speller:
         options = [option for option in options if option.startswith(typed)] or options
         if "_" not in typed and "_" not in self._copies.get(word, "")[1:]:  # an access key's mark
             options = [option for option in options if "_" not in option] or options
-        is_start = _is_start(before)
+        is_start = is_sentence_start(before)
         is_capital = is_start and self._has_capital
         spelling = self._confirmed.get((len(before), word))
         if spelling is None:
@@ -99,9 +99,9 @@ class Speller:
                 spelling = self._likeliest(options, hints, None if is_start else before)
             is_copy = spelling == self._copies.get(word)
             if self._is_shouted:
-                spelling = _upper(spelling)
+                spelling = upper(spelling)
             elif is_capital and spelling.islower() and not is_copy:
-                spelling = _upper(spelling[0]) + spelling[1:]
+                spelling = upper(spelling[0]) + spelling[1:]
         spelling = self._rules.plain(spelling)
         rest = spelling[self._covered(spelling, typed) :]
         is_shouted = len(typed) > 1 and typed.isupper() and not spelling.startswith(typed)
@@ -161,13 +161,13 @@ def fold_start(start: str, rules: WordRules) -> str:
     return rules.fold(f"{start}a")[:-1] if start[1:].endswith("_") else rules.fold(start)
 
 
-def _is_start(before: Sequence[str]) -> bool:
+def is_sentence_start(before: Sequence[str]) -> bool:
     for word in reversed(before):
         if word in _STOPS or word[0].isalnum():
             return word in _STOPS
     return True
 
 
-def _upper(text: str) -> str:
+def upper(text: str) -> str:
     """Letter for letter, so "ß" stays."""
-    return "".join(upper if len(upper := letter.upper()) == 1 else letter for letter in text)
+    return "".join(big if len(big := letter.upper()) == 1 else letter for letter in text)

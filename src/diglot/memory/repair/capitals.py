@@ -6,7 +6,7 @@ import numpy as np
 
 from diglot.lm.search.lists import ngram_probabilities
 from diglot.lm.words import UNK
-from diglot.memory.completion.spelling import Habits, _is_start as is_start, _upper as upper
+from diglot.memory.completion.spelling import Habits, is_sentence_start, upper
 from diglot.memory.repair.wordings import Wording
 from diglot.text.folding import is_markup
 
@@ -27,7 +27,7 @@ class Capitals:
         self._is_shouted = _is_shouted(query.words)
 
     def spell(self, home: Wording, at: int, before: list[str], asked: range) -> str:
-        """Word `at` of a text, after the words `before`. It translates those `asked` in the query."""
+        """Word `at` of a text, after those `before`. It translates those `asked` in the query."""
         query, word, is_own = self._query, home.words[at], home is self._target
         if is_markup(word):
             return word
@@ -35,7 +35,7 @@ class Capitals:
             word = home.written[at]
         asked_words = [query.words[query.positions[position]] for position in asked]
         copy = self._copies.get(self._habits.rules.fold(word))
-        was_start, starts = is_start(home.words[:at]), is_start(before)
+        was_start, starts = is_sentence_start(home.words[:at]), is_sentence_start(before)
         if is_own:
             was_copy = word in self._source.written
             if copy is not None and was_copy and word not in query.written:
@@ -60,10 +60,11 @@ class Capitals:
         return not is_plain or self._habits.rules.fold(word) not in self._habits.spellings
 
     def _is_reshouted(self, asked: list[str]) -> bool:
-        """Whether these words of the query are in capitals and the match's were not, or the reverse."""
+        """Whether the query has these words in capitals and the match had not, or the reverse."""
         olds = {old.lower(): old for old in self._source.words}
         return any(
-            word not in self._source.words and _is_caps(word) != _is_caps(olds.get(word.lower(), word))
+            word not in self._source.words
+            and _is_caps(word) != _is_caps(olds.get(word.lower(), word))
             for word in asked
         )
 
@@ -75,12 +76,12 @@ class Capitals:
         options = [one for one in options if _is_caps(one) == is_shouted] or options
         if len(options) == 1:
             return options[0]
-        history = [UNK] if is_start(before) else habits.cased.history_ids(before).tolist()
+        history = [UNK] if is_sentence_start(before) else habits.cased.history_ids(before).tolist()
         ngrams = np.array([[*history, one] for one in habits.cased.word_ids(options)], np.int32)
         odds = ngram_probabilities(habits.cased.index, ngrams).tolist()
         if options[0] == word and not is_free:
             odds[0] *= _AS_FOUND
-        return options[odds.index(max(odds))]
+        return options[int(np.argmax(odds))]
 
 
 def _first_word(words: Sequence[str]) -> str:

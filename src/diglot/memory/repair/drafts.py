@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from diglot.memory.completion.evidence import Row
 from diglot.memory.matches import Close
-from diglot.memory.repair.wordings import stored_positions
 from diglot.memory.repair.numbering import unnumbered
+from diglot.memory.repair.wordings import stored_positions
 from diglot.memory.repair.words import Words
 from diglot.text.folding import is_markup
 

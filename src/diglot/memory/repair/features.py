@@ -8,6 +8,7 @@ import numpy as np
 from diglot.core.arrays import Float32s, Float64s, Int32s
 from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.lm.index import ABSENT, Index, find_word, int64
+from diglot.lm.packed import float_at, number_at
 from diglot.lm.search.lists import uniform_share
 from diglot.memory.repair.drafts import (
     FILL,
@@ -114,7 +115,10 @@ def describe_edits(
             int64(fills.starts[fill + 1]),
         )
         for trait in range(_PIECE):
-            row[_LEFT + trait], row[_RIGHT + trait] = own[edit.start - 1, trait], own[edit.end, trait]
+            row[_LEFT + trait], row[_RIGHT + trait] = (
+                own[edit.start - 1, trait],
+                own[edit.end, trait],
+            )
         for at in range(edit.start, edit.end):
             for trait in range(_PIECE):
                 row[trait] += own[at, trait]
@@ -263,19 +267,19 @@ def _chances(
 ) -> tuple[float, float, float]:
     """Of a word, by the two words before it, by one and by none."""
     ids = table.ngram_ids
-    unigram = float(index.alphas[ids[word]] + index.backoffs[0] * uniform)
+    unigram = float(float_at(index.alphas, ids[word]) + float_at(index.backoffs, 0) * uniform)
     history, entry = _bigram(index, table, older, last), _bigram(index, table, last, word)
-    bigram = unigram * index.backoffs[ids[last] + index.tables[1].context_shift]
+    bigram = unigram * float_at(index.backoffs, ids[last] + index.tables[1].context_shift)
     if entry != ABSENT:
-        bigram += index.alphas[entry]
+        bigram += float_at(index.alphas, entry)
     if history == ABSENT:
         return bigram, bigram, unigram
     context = history + index.tables[2].context_shift
-    trigram = bigram * index.backoffs[context]
+    trigram = bigram * float_at(index.backoffs, context)
     if entry != ABSENT:
         entry = _follower(index, context, ids[word])
     if entry != ABSENT:
-        trigram += index.alphas[entry]
+        trigram += float_at(index.alphas, entry)
     return trigram, bigram, unigram
 
 
@@ -289,5 +293,5 @@ def _bigram(index: Index, table: WordTable, last: int, word: int) -> int:
 
 @bare_kernel
 def _follower(index: Index, context: int, word: int) -> int:
-    start, stop = int64(index.starts[context]), int64(index.starts[context + 1])
+    start, stop = number_at(index.starts, context), number_at(index.starts, context + 1)
     return find_word(index.words, start, stop, int64(word))

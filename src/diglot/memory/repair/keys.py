@@ -32,7 +32,9 @@ def put_key(
         _mark(words, *place, wanted.mark)
 
 
-def _place_of_added(words: list[str], kept: dict[int, int], old: Key | None, target: Wording) -> int:
+def _place_of_added(
+    words: list[str], kept: dict[int, int], old: Key | None, target: Wording
+) -> int:
     rest = [target.words[at] for at in target.positions if old and at > old.at]
     if old and old.at in kept and not _LAST_MARKS.issuperset(rest):
         return kept[old.at] + 1

@@ -15,13 +15,19 @@ def is_by_order(word: str) -> bool:
 
 
 def _is_named(word: str) -> bool:
-    return word[1] in "({<" or word[-1].isdigit() or word[-1] == "%" or word[1:].isupper() or "$" in word
+    return (
+        word[1] in "({<"
+        or word[-1].isdigit()
+        or word[-1] == "%"
+        or word[1:].isupper()
+        or "$" in word
+    )
 
 
 def unnumbered(
     source: list[str], target: list[str], links: Sequence[Link]
 ) -> tuple[list[str], Sequence[Link]]:
-    """The target with "%s" for "%2$s", and with each such word linked to the value that it takes."""
+    """The target with "%s" for "%2$s", and each such word linked to the value that it takes."""
     values = [i for i, word in enumerate(source) if is_by_order(word)]
     if not values:
         return target, links
@@ -45,7 +51,9 @@ def renumber(words: list[str], owners: Sequence[int], query: list[str], match: P
     """
     values = [i for i, word in enumerate(query) if is_by_order(word)]
     places = [j for j, word in enumerate(words) if is_by_order(word)]
-    taken = [owners[j] if owners[j] in values and query[owners[j]] == words[j] else -1 for j in places]
+    taken = [
+        owners[j] if owners[j] in values and query[owners[j]] == words[j] else -1 for j in places
+    ]
     for n, j in enumerate(places):
         if taken[n] < 0 or taken[n] in taken[:n]:
             free = (i for i in values if i not in taken and query[i] == words[j])

@@ -9,8 +9,8 @@ from diglot.core.arrays import Float32s, Int32s
 from diglot.core.runtime.kernels import kernel
 from diglot.lm.scoring import token_probabilities
 from diglot.memory.repair.drafts import NEW, NONE, Draft
-from diglot.memory.repair.network import Networks, foresee
 from diglot.memory.repair.edits import NEED
+from diglot.memory.repair.network import Networks, foresee
 from diglot.memory.repair.search import LITERAL_GAIN, Search
 from diglot.memory.repair.words import IS_LITERAL, WORD_TRAITS
 
@@ -20,7 +20,12 @@ _OWN = (
     "copies amiss", "longer source", "fluency", "distance from the others",
     "distance from the nearest", "equals", "need met", "unsupported", *WORD_TRAITS,
 )  # fmt: skip
-FEATURES = (*(f"{name}, against the others" for name in _OWN), *_OWN[:-len(WORD_TRAITS)], "drafts", "length")
+FEATURES = (
+    *(f"{name}, against the others" for name in _OWN),
+    *_OWN[: -len(WORD_TRAITS)],
+    "drafts",
+    "length",
+)
 LITERALS_AMISS = FEATURES.index("literals amiss")
 
 

@@ -13,9 +13,9 @@ from diglot.memory.matches import Close
 from diglot.memory.repair.drafts import NEW, SETTLED, Draft, Piece, start_draft
 from diglot.memory.repair.edits import Fills, list_edits
 from diglot.memory.repair.features import LITERALS_SET_RIGHT, describe_edits
-from diglot.memory.repair.wordings import Wording
 from diglot.memory.repair.network import Network, foresee
 from diglot.memory.repair.phrases import find_fills
+from diglot.memory.repair.wordings import Wording
 from diglot.memory.repair.words import Words, kind_of
 from diglot.text.messages.message import Span
 

@@ -24,7 +24,9 @@ def _differences(source: str, text: str, syntax: tuple[str, ...]) -> set[tuple[s
     theirs = parse_translation(text, ours, (), syntax)
     if not (ours.parts or theirs.parts or theirs.faults):
         return set()
-    found: set[tuple[str, Hashable]] = {("argument", one) for one in _values(ours) ^ _values(theirs)}
+    found: set[tuple[str, Hashable]] = {
+        ("argument", one) for one in _values(ours) ^ _values(theirs)
+    }
     found.update(("tag", one) for one, _ in _tags(ours).items() ^ _tags(theirs).items())
     found.update(("choice", one) for one in _choices(ours) ^ _choices(theirs))
     found.update(("fault", fault.cause) for fault in theirs.faults if not ours.faults)

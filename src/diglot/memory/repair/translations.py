@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
+from diglot.corpus.pairs import Pair
 from diglot.memory.completion.completer import Completer
 from diglot.memory.matches import ALMOST, Close, closest, find_matches, match_of
 from diglot.memory.repair.network import shipped
 from diglot.memory.repair.ranking import ranked_drafts
 from diglot.memory.repair.search import Search
-from diglot.memory.repair.writing import Written, write
 from diglot.memory.repair.soundness import is_sound
-from diglot.corpus.pairs import Pair
+from diglot.memory.repair.writing import Written, write
 from diglot.memory.results import Match
 from diglot.text.folding import composed
 from diglot.text.messages.message import Span

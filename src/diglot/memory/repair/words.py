@@ -13,7 +13,16 @@ from diglot.memory.completion.predictor import Predictor
 from diglot.memory.completion.score import FREQUENCY, UNLINKED
 from diglot.text.folding import is_markup
 
-WORD_TRAITS = "words", "signs", "literals", "often unlinked", "rarity", "unknown", "support", "votes"
+WORD_TRAITS = (
+    "words",
+    "signs",
+    "literals",
+    "often unlinked",
+    "rarity",
+    "unknown",
+    "support",
+    "votes",
+)
 _, IS_SIGN, IS_LITERAL, OFTEN_UNLINKED, RARITY, IS_UNKNOWN, SUPPORT, VOTES = range(len(WORD_TRAITS))
 
 _STEM = 4  # letters

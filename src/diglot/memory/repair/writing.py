@@ -69,8 +69,8 @@ def _place(search: Search, piece: Piece, target: Wording, homes: dict[str, Wordi
 
 def _gaps(search: Search, words: list[str], places: list[_Place], target: Wording) -> list[str]:
     """Those between the words. Words that were neighbours keep theirs."""
-    gaps = []
-    habits = search.completer.habits
+    gaps, before = [], words[0]
+    spacing = search.completer.habits.spacing.of_source(search.wording.text, [target.text])
     for n, ((left_home, left), (home, at)) in enumerate(pairwise(places), 1):
         if home is left_home and home.neighbour(left, 1) == at:
             gap = home.gap(left, at)
@@ -78,8 +78,11 @@ def _gaps(search: Search, words: list[str], places: list[_Place], target: Wordin
         else:
             olds = [target.gap(left, target.neighbour(left, 1))] if left_home is target else []
             olds += [target.gap(target.neighbour(at, -1), at)] if home is target else []
-            gap = next(filter(_is_layout, olds), None) or habits.gap(words[n-1].lower(), words[n].lower())
+            gap = next(filter(_is_layout, olds), None) or spacing.gap(
+                before, words[n], words[n - 1]
+            )
         gaps.append(gap)
+        before += gap + words[n]
     return gaps
 
 

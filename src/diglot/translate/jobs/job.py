@@ -111,7 +111,7 @@ class Job:
         return self._units[number - 1]
 
     def units(self, filter: Filter = "all", search: str = "") -> list[JobUnit]:
-        """`search` is looked for, in any letter case, in texts, drafts, keys, contexts and notes."""
+        """`search` is looked for, in any case, in texts, drafts, keys, contexts and notes."""
         check_choice("filter", filter, get_args(Filter))
         self._catch_up()
         units = self._units if filter == "all" else [u for u in self._units if filter in u.filters]
@@ -161,9 +161,8 @@ class Job:
         check_revision(revision, unit.revision)
         pairs = forms.edited(targets)
         state: State = "fuzzy" if fuzzy else "translated"
-        if len(blank := [n for n, pair in enumerate(pairs) if not pair.target.strip()]) == len(
-            pairs
-        ):
+        blank = [form for form, pair in enumerate(pairs) if not pair.target.strip()]
+        if len(blank) == len(pairs):
             pairs, state = forms.edited([Target("")] * len(pairs)), "untranslated"
         else:
             forms.refuse_blank(blank)

@@ -10,13 +10,13 @@ const UNANSWERED = "The server has not answered.";
 const queue = inOrder();
 const withdrawals = new EventTarget();
 
-export const confirmPair = ({ source, target }, options) => queue(() => ask("confirm", { source, target, ...options }));
+export const confirmPair = ({ source, target }) => queue(() => ask("confirm", { source, target }));
 
 export const onWithdrawal = (listener) => withdrawals.addEventListener("pair", ({ detail }) => listener(detail));
 
 export function withdrawButton({ source, target }) {
   const onclick = whileBusy(async () => {
-    await queue(() => ask("withdraw", { source, target }));
+    await queue(() => ask("withdraw", { source }));
     notify("Withdrawn. The memory no longer has it.");
     withdrawals.dispatchEvent(new CustomEvent("pair", { detail: { source, target } }));
   });
@@ -34,10 +34,10 @@ export class Confirmations {
   }
 
   /** Resolves to the cause, if the pair is refused. */
-  async add(pair, options) {
+  async add(pair) {
     const entry = { ...pair, refusal: UNANSWERED };
     this.#pairs.set([entry, ...this.#pairs.value.filter((one) => one.source !== pair.source)]);
-    entry.refusal = await confirmPair(pair, options).then(() => undefined, ({ message }) => message);
+    entry.refusal = await confirmPair(pair).then(() => undefined, ({ message }) => message);
     this.#keep(this.#pairs.value);
     return entry.refusal;
   }

@@ -66,8 +66,14 @@ export const number = (value) => value.toLocaleString("en");
 export const counted = (value, one, many = `${one}s`) => `${number(value)} ${value === 1 ? one : many}`;
 export const percent = (share) => (share > 0 && share < 0.005 ? "<1%" : `${Math.round(share * 100)}%`);
 
+let sharedFolder = "";
+
+/** What all paths begin with tells nothing, and a base name such as django.po too little. */
+export const setSharedFolder = (folder) => (sharedFolder = folder);
+
 export function place({ file, line, unit, context }) {
-  const parts = [file?.split(/[/\\]/).pop(), line && `line ${line}`, unit && `unit ${unit}`, context];
+  const path = file?.startsWith(sharedFolder) ? file.slice(sharedFolder.length) : file;
+  const parts = [path, line && `line ${line}`, unit && `unit ${unit}`, context];
   return element("bdi.place", { title: file ?? "" }, parts.filter(Boolean).join(", "));
 }
 

@@ -1,6 +1,7 @@
 // Shows the view that the address names, for the model that it names. A view starts when it is first shown.
 
 import { get, useModel } from "./api.js";
+import { setSharedFolder } from "./dom.js";
 import { startExplore } from "./explore.js";
 import { startFiles } from "./files.js";
 import { startPredict } from "./predict.js";
@@ -34,6 +35,7 @@ function run({ models, limits }) {
   offerModels(models, chosen ?? models[0]);
   if (!chosen) return location.replace(location.pathname);
   useModel(chosen.name, chosen === models[0]);
+  setSharedFolder(chosen.folder);
   const views = VIEWS[chosen.kind];
   const names = Object.keys(views);
   const started = {};

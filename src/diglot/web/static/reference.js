@@ -52,11 +52,11 @@ function fieldList({ properties, required = [] }, isQuestion) {
 function exampleOf(reference) {
   const schema = resolved(reference);
   if (schema.items) return [exampleOf(schema.items)];
-  if (!schema.properties) return schema.examples?.[0] ?? schema.default ?? schema.enum?.[0];
+  if (!schema.properties) return schema.examples?.[0] ?? schema.default ?? schema.enum?.[0] ?? (schema.type === "string" ? "" : undefined);
   return Object.fromEntries(Object.entries(schema.properties).map(([name, field]) => [name, exampleOf(field)]));
 }
 
-function trial(method, path, body) {
+function trial(method, path, body, writes) {
   const address = element("input", { value: path, "aria-label": "Path" });
   const value = body && JSON.stringify(exampleOf(body), null, 2);
   const text = body && element("textarea", { value, spellcheck: false, "aria-label": "Body" });
@@ -70,12 +70,14 @@ function trial(method, path, body) {
     const answer = isJson ? JSON.stringify(await response.json(), null, 2) : "";
     output.textContent = `${response.status} ${response.statusText}\n${answer}`;
   }
-  return element("form.column", { onsubmit }, text, element("div.toolbar", address, element("button.primary", "Send")), output);
+  const consent = writes && element("label.warning", element("input", { type: "checkbox", required: true }), " This is no dry run: it changes the memory, a file or a review. Send it all the same.");
+  return element("form.column", { onsubmit }, text, consent, element("div.toolbar", address, element("button.primary", "Send")), output);
 }
 
-function operationCard({ method, path, description, parameters = [], requestBody, responses }) {
+function operationCard({ method, path, description, parameters = [], requestBody, responses, "x-writes": writes }) {
   const body = jsonSchema(requestBody);
-  const answer = resolved(jsonSchema(responses[200]) ?? {});
+  const given = jsonSchema(responses[200]) ?? {};
+  const answer = resolved(given.items ?? given);
   const inAddress = {
     properties: Object.fromEntries(parameters.map(({ name, schema }) => [name, schema])),
     required: parameters.filter(({ required }) => required).map(({ name }) => name),
@@ -87,7 +89,7 @@ function operationCard({ method, path, description, parameters = [], requestBody
     body && [element("h3", "Body"), fieldList(resolved(body), true)],
     answer.properties && [element("h3", "Answer"), fieldList(answer, false)],
     element("h3", "Try it"),
-    trial(method, path, body),
+    trial(method, path, body, writes || !["GET", "POST"].includes(method)),
   );
 }
 

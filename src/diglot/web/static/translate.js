@@ -57,13 +57,13 @@ export function startTranslate(view, model) {
   }
 
   /** The next source has the keys at once. The pair comes back if it is refused before any. */
-  async function confirm([{ text }], { anyway }) {
+  async function confirm([{ text }]) {
     const pair = { source: source.target.text, target: text };
     source.input.focus();
     if (!pair.source.trim()) return;
     savings.bank();
     start("", "");
-    const refusal = await confirmations.add(pair, { anyway });
+    const refusal = await confirmations.add(pair);
     if (!refusal) return notify("Confirmed. The memory has it now.");
     if (texts().some(Boolean)) return notify(`The last pair is not confirmed. ${refusal}`, "fault");
     confirmations.forget(pair);

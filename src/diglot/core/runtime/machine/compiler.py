@@ -13,6 +13,7 @@ from pkgutil import resolve_name
 from typing import Any
 
 import numba
+import numpy as np
 from llvmlite import binding as llvm
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_lock import global_compiler_lock
@@ -20,10 +21,10 @@ from numba.core.registry import CPUDispatcher, cpu_target
 from numba.core.runtime import nrtdynmod, rtsys
 from numpy.lib.format import descr_to_dtype
 
-from diglot.core.runtime.kernels import Kernel
 from diglot.core.runtime.machine.boundary import build_entry
 from diglot.core.runtime.machine.loading import Code
 from diglot.core.runtime.machine.signatures import Signature
+from diglot.core.runtime.machine.sources import KernelSource
 
 
 class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
@@ -33,25 +34,27 @@ class _Dispatcher(CPUDispatcher):  # type: ignore[misc]
 
 
 @cache
-def dispatcher_of(kernel: Kernel) -> Any:
+def dispatcher_of(kernel: KernelSource) -> Any:
     options = {"nopython": True, "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     options |= kernel.options
     return _Dispatcher(kernel.function, targetoptions={"error_model": "numpy", **options})
 
 
-def compile_kernel(kernel: Kernel, signature: Signature, name: str) -> Code:
+def compile_kernel(kernel: KernelSource, signature: Signature, name: str) -> Code:
     with global_compiler_lock, _without_collection():
         module, constants = _optimised(kernel, signature, name)
         return Code(name, _codegen()._tm.emit_object(module), constants)
 
 
-def assembly(kernel: Kernel, signature: Signature) -> str:
+def assembly(kernel: KernelSource, signature: Signature) -> str:
     """For reading what the processor will run."""
     with global_compiler_lock:
         return str(_codegen()._tm.emit_assembly(_optimised(kernel, signature, "entry")[0]))
 
 
-def _optimised(kernel: Kernel, signature: Signature, name: str) -> tuple[Any, tuple[Any, ...]]:
+def _optimised(
+    kernel: KernelSource, signature: Signature, name: str
+) -> tuple[Any, tuple[Any, ...]]:
     """LLVM's module, in which only the entry is public, and the constants that the entry needs."""
     dispatcher, kinds = dispatcher_of(kernel), tuple(_type_of(signature))
     with _drafting():
@@ -78,7 +81,7 @@ def _type_of(signature: Signature) -> Any:
             return numba.types.Array(items, dimensions, "C" if is_contiguous else "A")
         case [name, *items]:
             return numba.types.BaseTuple.from_types(list(map(_type_of, items)), resolve_name(name))
-    return numba.from_dtype(descr_to_dtype(signature)) if signature else numba.types.none
+    return numba.from_dtype(np.dtype(signature)) if signature else numba.types.none
 
 
 def _hide_all_but(name: str, module: Any) -> None:

@@ -21,10 +21,10 @@ from llvmlite import binding as llvm
 from diglot.core.cache import cache_folder
 from diglot.core.drafts import draft_beside
 from diglot.core.progress import log
-from diglot.core.runtime.kernels import Kernel
 from diglot.core.runtime.machine.fingerprints import fingerprint
 from diglot.core.runtime.machine.loading import Code, numba_folder
 from diglot.core.runtime.machine.signatures import Signature
+from diglot.core.runtime.machine.sources import KernelSource
 
 _SEAL_BYTES = 16
 _COMPILER = "boundary.py", "compiler.py", "intrinsics.py"
@@ -38,7 +38,7 @@ def kernel_folder() -> Path:
 
 
 class CodeFile:
-    def __init__(self, kernel: Kernel, signature: Signature) -> None:
+    def __init__(self, kernel: KernelSource, signature: Signature) -> None:
         self.kernel, self.signature = kernel, signature
         key = fingerprint(kernel, repr(signature), *_classes(signature), _toolchain()).hex()
         self._name = f"{kernel.function.__name__}_{key}"

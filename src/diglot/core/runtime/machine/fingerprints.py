@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 import xxhash
 
-from diglot.core.runtime.kernels import Kernel
 from diglot.core.runtime.lanes import Intrinsic
+from diglot.core.runtime.machine.sources import KernelSource
 
 _PLAIN = int | float | complex | str | bytes | Enum | np.generic | np.dtype | Intrinsic | None
 _LIBRARIES = {"numpy", *sys.stdlib_module_names}
@@ -43,7 +43,7 @@ def _described(value: Any, seen: dict[object, int]) -> object:
     if isinstance(value, CodeType):
         names = value.co_names, value.co_varnames, value.co_argcount
         return value.co_code, names, _described(value.co_consts, seen)
-    if isinstance(value, Kernel):
+    if isinstance(value, KernelSource):
         return value.options, _function(value.function, seen)
     return type(value), getattr(value, "__name__", None)
 

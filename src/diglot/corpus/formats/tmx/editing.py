@@ -1,6 +1,5 @@
 """A new target in a unit of TMX."""
 
-
 from diglot.core.errors import InputError
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import NO_STATES
