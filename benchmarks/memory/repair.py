@@ -32,6 +32,10 @@ def split(pairs, parts: Container[int]):
 
 
 def word_edits(ours, theirs):
+    while ours and theirs and ours[-1] == theirs[-1]:
+        ours, theirs = ours[:-1], theirs[:-1]
+    while ours and theirs and ours[0] == theirs[0]:
+        ours, theirs = ours[1:], theirs[1:]
     row = list(range(len(theirs) + 1))
     for i, word in enumerate(ours):
         above, row = row, [i + 1]
@@ -58,8 +62,10 @@ def row(model, held_out):
     for source in sources[:20]:  # loads the kernels
         model.translate(source, min_similarity=LEAST)
     start = time.process_time()
-    repaired = [model.translate(source, min_similarity=LEAST).text for source in sources]
+    found = [model.translate(source, min_similarity=LEAST) for source in sources]
     speed = len(sources) / (time.process_time() - start)
+    # Where every repair would break a placeholder, the translator is left with the match.
+    repaired = [one.text if one else old for one, old in zip(found, matched, strict=True)]
     before, after = (list(map(edits, texts, references)) for texts in (matched, repaired))
     exact = [sum(map(str.__eq__, texts, references)) for texts in (matched, repaired)]
     return [

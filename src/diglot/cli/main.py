@@ -153,8 +153,6 @@ def main() -> NoReturn:
     """Run the process's command, and end the process."""
     guard_standard_streams()
     gc.set_threshold(100_000)  # imports make a great many objects, and free none
-    # Arrow imports pandas if it can, which takes 0.3 s and 45 MB, and no command has a use for it.
-    sys.modules.setdefault("pandas", None)  # type: ignore[arg-type]
     stopping, status = Stopping(), INTERRUPTED
     try:
         try:

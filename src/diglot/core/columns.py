@@ -9,20 +9,22 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow as pa
 
-from diglot.core.arrays import Array, Bools, Int64s, UInt8s
+from diglot.core.arrays import Array, Bools, Int64s, UInt8s, offsets_of
 from diglot.core.errors import InputError
 
 Column: TypeAlias = pa.Array  # of large_string, with no nulls
 
 
 def column_of(strings: Iterable[str]) -> Column:
+    """Not by `pa.array`, which imports pandas if it can: 0.3 s and 45 MB."""
     try:
-        column = pa.array(strings, pa.large_string())
+        encoded = list(map(str.encode, strings))
     except UnicodeEncodeError as error:
         raise InputError(f"{error.object[:80]!r} holds half of a surrogate pair") from error
-    if column.null_count:
-        raise InputError("expected a string, and got None")
-    return column
+    except TypeError as error:
+        raise InputError("expected a string, and got something else, such as None") from error
+    offsets = offsets_of(np.fromiter(map(len, encoded), np.int64, len(encoded)))
+    return column_from_bytes(np.frombuffer(b"".join(encoded), np.uint8), offsets)
 
 
 def lines_of(block: str) -> Column:

@@ -83,8 +83,7 @@ def find_matches(stores: Sequence[StoredPairs], source: str, k: int, least: floa
     return [_marked(tokens, *entry) for entry in best if entry[0] >= least]
 
 
-def match_of(source: str, close: Close) -> Match:
-    tokens = close.store.rules.tokenize(source)
+def match_of(tokens: list[Token], close: Close) -> Match:
     return _marked(tokens, close.similarity, close, int(close.store.copies[close.number]))
 
 

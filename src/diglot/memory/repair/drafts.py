@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
@@ -40,12 +40,9 @@ WORD, LOW, HIGH, IS_STALE, HOLE_START, HOLE_STOP, STALE_PERCENT, FILL, _ = range
 class Draft:
     """`pieces` begin and end with the marks of a sentence's start and end."""
 
-    match: Close
     pieces: list[Piece]
     states: list[int]  # of the query's words
     surplus: Counter[int]  # the copies of a word that are too many, or too few
-    source_length: int
-    gains: list[float] = field(default_factory=list)  # foreseen, of each edit made
 
     @property
     def words(self) -> list[int]:
@@ -116,7 +113,7 @@ def start_draft(match: Close, query: list[str], words: Words, row: Callable[[str
     for word in {*added, *(source[i] for i in holes)}:
         if count := min(source.count(word) - query.count(word), target.count(word)):
             surplus[words.number(word)] = count
-    return Draft(match, pieces, states, surplus, len(source_places))
+    return Draft(pieces, states, surplus)
 
 
 def _differences(source: list[str], query: list[str]) -> Iterator[tuple[bool, range, range]]:

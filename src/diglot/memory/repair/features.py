@@ -39,8 +39,9 @@ _GROUPS = (
     ("support of the added", "least support of the added", "need met", "need met before"),
     (
         "gain by trigrams", "gain by bigrams", "fit on the left", "fit on the right",
-        "old fit on the left", "old fit on the right", "votes on the left", "votes on the right",
-        "old votes on the left", "old votes on the right",
+        "old fit on the left", "old fit on the right",
+        "as matched on the left", "as matched on the right",
+        "old as matched on the left", "old as matched on the right",
     ),
     (
         "follows the word before", "follows the word after", "precedes the word after",
@@ -208,7 +209,7 @@ def _describe_fluency(
     uniform: float,
     logs: Float64s,
 ) -> None:
-    """How the two seams read, to the n-grams and beside the other matches."""
+    """How the two seams read, to the n-grams and beside the match."""
     start, end, size = edit.start, edit.end, edit.closing - edit.opening
     older, last = int64(pieces[max(start - 2, 0), WORD]), int64(pieces[start - 1, WORD])
     by_trigrams = by_bigrams = 1.0
@@ -220,13 +221,13 @@ def _describe_fluency(
         for side, seam in enumerate((0, size)):
             if step == seam:
                 row[_FLUENCY + 2 + side] = math.log(trigram / unigram)
-                row[_FLUENCY + 6 + side] = table.pair_votes[last, word]
+                row[_FLUENCY + 6 + side] = table.matched_pairs[last, word]
         older, last = last, word
     row[_FLUENCY] = math.log(by_trigrams) - logs[following, 0] + logs[start, 0]
     row[_FLUENCY + 1] = math.log(by_bigrams) - logs[following, 1] + logs[start, 1]
     for side, at in enumerate((start, end)):
         row[_FLUENCY + 4 + side] = logs[at + 1, 0] - logs[at, 0] - logs[at + 1, 2] + logs[at, 2]
-        row[_FLUENCY + 8 + side] = table.pair_votes[pieces[at - 1, WORD], pieces[at, WORD]]
+        row[_FLUENCY + 8 + side] = table.matched_pairs[pieces[at - 1, WORD], pieces[at, WORD]]
 
 
 @bare_kernel

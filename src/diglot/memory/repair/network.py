@@ -1,6 +1,6 @@
-"""The two small networks that foresee word edits.
+"""The small network that foresees the word edits that an edit saves.
 
-scripts/repair_networks.py fits them, and docs/model-cards.md tells on what.
+scripts/repair_network.py fits it, and docs/model-cards.md tells on what.
 """
 
 from functools import cache
@@ -12,7 +12,7 @@ import numpy as np
 from diglot.core.arrays import Float32s
 from diglot.core.runtime.kernels import kernel
 
-FOLDER = Path(__file__).with_name("weights")
+WEIGHTS = Path(__file__).with_suffix(".npz")
 
 
 class Network(NamedTuple):
@@ -23,18 +23,10 @@ class Network(NamedTuple):
     last: Float32s
 
 
-class Networks(NamedTuple):
-    edits: Network  # the word edits that an edit saves
-    drafts: Network  # how many fewer a draft needs than the others
-
-
 @cache
-def shipped() -> Networks:
-    def read(name: str) -> Network:
-        with np.load(FOLDER / f"{name}.npz") as stored:
-            return Network(*(stored[layer] for layer in Network._fields))
-
-    return Networks(*map(read, Networks._fields))
+def shipped() -> Network:
+    with np.load(WEIGHTS) as stored:
+        return Network(*(stored[layer] for layer in Network._fields))
 
 
 @kernel

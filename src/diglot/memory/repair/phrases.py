@@ -59,7 +59,7 @@ NOTHING = Fill((0, 0), [], (0.0,) * len(FILL_TRAITS))
 
 def find_fills(
     stores: Sequence[StoredPairs],
-    matches: Sequence[Close],
+    match: Close,
     query: list[str],
     spans: list[Span],
     copied: list[Span],
@@ -72,7 +72,7 @@ def find_fills(
         found = _translate(
             np.array([source.words.ids.get(word, UNKNOWN) for word in query], np.int32),
             np.array(spans, np.int64).reshape(-1, 2),
-            np.array([match.number for match in matches if match.store is store], np.int64),
+            np.array([match.number] * (match.store is store), np.int64),
             source.sentences,
             source.places,
             source.owners,
@@ -129,7 +129,7 @@ def _translate(
     links: Links,
     target: Sentences,
 ) -> Float64s:
-    """The commonest translations of each span, in a sample of its uses and in the matches."""
+    """The commonest translations of each span, in a sample of its uses and in the match."""
     found = np.empty((len(spans) * _TRANSLATIONS, _COLUMNS))
     tallies = np.empty((3 * _USES, _COLUMNS))
     hashes, uses = np.empty(3 * _USES, np.int64), np.empty(_USES, np.int64)
@@ -199,7 +199,7 @@ def _find_uses(
     owners: Int32s,
     uses: Int64s,
 ) -> int:
-    """Fill `uses` with where the phrase starts, first in the matches, and return their number."""
+    """Fill `uses` with where the phrase starts, first in the match, and return their number."""
     rarest, count = 0, len(source.ids) + 1
     for at, word in enumerate(phrase):
         own = 0 if word == UNKNOWN else places.offsets[word + 1] - places.offsets[word]

@@ -1,16 +1,14 @@
 """What the memory can make of a source, best first."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
-from diglot.corpus.pairs import Pair
 from diglot.memory.completion.completer import Completer
 from diglot.memory.matches import ALMOST, Close, closest, find_matches, match_of
 from diglot.memory.repair.network import shipped
-from diglot.memory.repair.ranking import ranked_drafts
 from diglot.memory.repair.search import Search
 from diglot.memory.repair.soundness import is_sound
+from diglot.memory.repair.wordings import Wording
 from diglot.memory.repair.writing import Written, write
 from diglot.memory.results import Match
 from diglot.text.folding import composed
@@ -18,7 +16,7 @@ from diglot.text.messages.message import Span
 
 LONGEST_SOURCE = 200  # tokens; the matches of a longer one are left as they are
 
-CANDIDATES = 5
+_CANDIDATES = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,29 +30,21 @@ class Translation:
 
 
 def translations(completer: Completer, source: str, least: float) -> Iterator[Translation]:
-    """Exact matches as they are, and then near ones, by the word edits that they seem to need."""
+    """The closest first. Each is repaired or, if that would break a program, as it was."""
     stores, rules = completer.reader.stores, completer.habits.rules
-    words = list(map(rules.fold, rules.split(source)))
-    found = closest(stores, words, CANDIDATES, least, weighed=True)
+    query = Wording(source, rules)
+    words = list(map(rules.fold, query.written))
+    found = closest(stores, words, _CANDIDATES, least, weighed=True)
     if found and found[0].similarity == 1:
-        for match in find_matches(stores, source, CANDIDATES, 1):
+        for match in find_matches(stores, source, _CANDIDATES, 1):
             yield Translation(match.pair.target, 1.0, (), match)
-    near = near_matches(found, source, least)
-    if len(words) > LONGEST_SOURCE:
-        yield from _sound(source, [(close, None) for close in near])
-    elif near:
-        search = Search(completer, source, near)
-        drafts = ranked_drafts(search, shipped())
-        yield from _sound(source, [(one.match, partial(write, search, one)) for one in drafts])
-
-
-def _sound(
-    source: str, candidates: list[tuple[Close, Callable[[Pair], Written | None] | None]]
-) -> Iterator[Translation]:
-    """Each as it is repaired or, if that would break a program, as it was."""
-    for close, repair in candidates:
-        match = match_of(source, close)
-        for written in (repair and repair(match.pair), Written(match.pair.target)):
+    for close in near_matches(found, source, least):
+        match, repaired = match_of(query.tokens, close), None
+        if len(words) <= LONGEST_SOURCE:
+            search = Search(completer, query, close)
+            search.repair(shipped())
+            repaired = write(search, match.pair)
+        for written in (repaired, Written(match.pair.target)):
             if written and is_sound(source, written.text, match.pair):
                 yield Translation(written.text, match.similarity, written.changed_spans, match)
                 break

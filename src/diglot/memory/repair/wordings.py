@@ -29,7 +29,7 @@ class Wording:
 
     def __init__(self, text: str, rules: WordRules) -> None:
         self.text = text
-        self._tokens = tokens = rules.tokenize(text)
+        self.tokens = tokens = rules.tokenize(text)
         self.words = self.written = [token.text for token in tokens]
         self.positions: Sequence[int] = range(len(tokens))
         self.key: Key | None = None
@@ -65,12 +65,12 @@ class Wording:
     def gap(self, left: int | None, right: int | None) -> str:
         if left is None or right is None:
             return ""
-        return self._between(self._tokens[left].end, self._tokens[right].start)
+        return self._between(self.tokens[left].end, self.tokens[right].start)
 
     def _leave_out(self, start: int, stop: int) -> None:
         self._cut = start, stop
         self.positions = [
-            at for at, token in enumerate(self._tokens) if token.start < start or token.end > stop
+            at for at, token in enumerate(self.tokens) if token.start < start or token.end > stop
         ]
 
     def _between(self, start: int, stop: int) -> str:

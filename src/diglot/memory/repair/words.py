@@ -1,6 +1,5 @@
 """The target words that one query's repair deals in, numbered, with what is known of each."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -21,9 +20,11 @@ WORD_TRAITS = (
     "rarity",
     "unknown",
     "support",
-    "votes",
+    "in the match",
 )
-_, IS_SIGN, IS_LITERAL, OFTEN_UNLINKED, RARITY, IS_UNKNOWN, SUPPORT, VOTES = range(len(WORD_TRAITS))
+_, IS_SIGN, IS_LITERAL, OFTEN_UNLINKED, RARITY, IS_UNKNOWN, SUPPORT, IN_MATCH = range(
+    len(WORD_TRAITS)
+)
 
 _STEM = 4  # letters
 
@@ -33,7 +34,7 @@ class WordTable(NamedTuple):
     ngram_ids: Int32s
     stems: Int32s  # equal for words that begin alike
     shares: Float32s  # [word, query position]: how often it translates the word there
-    pair_votes: Float32s  # [word, next word]: the share of the matches that have the two
+    matched_pairs: Float32s  # [word, next word]: 1 if the match has the two
     bigrams: Int32s  # [word, next word]: their entry in the n-grams, once it has been looked up
 
 
@@ -62,8 +63,8 @@ class Words:
     def support(self, word: str) -> float:
         return max((row[word][0] for row in self.rows if word in row), default=0.0)
 
-    def table(self, predictor: Predictor, votes: Sequence[tuple[list[int], float]]) -> WordTable:
-        """`votes` has each match's words and weight."""
+    def table(self, predictor: Predictor, matched: list[int]) -> WordTable:
+        """`matched` has the words of the match's translation."""
         words, size = self.words, len(self._numbers)
         ids = np.array([START, END, *predictor.ngrams.word_ids(words[2:])], np.int32)
         shares = np.zeros((size, len(self.rows)), np.float32)
@@ -76,15 +77,12 @@ class Words:
         traits[2:, RARITY] = np.log(known[2:, FREQUENCY]) / -10
         traits[:, IS_UNKNOWN] = ids == UNK
         traits[:, SUPPORT] = np.sqrt(shares.max(axis=1))
-        pair_votes = np.zeros((size, size), np.float32)
-        for sentence, weight in votes:
-            own = np.array(sentence)
-            traits[own, VOTES] += weight
-            pair_votes[own[:-1], own[1:]] += weight
+        matched_pairs = np.zeros((size, size), np.float32)
+        traits[matched, IN_MATCH] = matched_pairs[matched[:-1], matched[1:]] = 1
         firsts: dict[str, int] = {}
         stems = np.array([firsts.setdefault(w[:_STEM], n) for n, w in enumerate(words)], np.int32)
         bigrams = np.full((size, size), UNSEARCHED, np.int32)
-        return WordTable(traits, ids, stems, shares, pair_votes, bigrams)
+        return WordTable(traits, ids, stems, shares, matched_pairs, bigrams)
 
 
 @lru_cache(maxsize=1 << 14)

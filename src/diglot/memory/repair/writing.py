@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from diglot.corpus.pairs import Pair
 from diglot.memory.repair.capitals import Capitals
-from diglot.memory.repair.drafts import NONE, Draft, Piece
+from diglot.memory.repair.drafts import NONE, Piece
 from diglot.memory.repair.keys import put_key
 from diglot.memory.repair.numbering import renumber
 from diglot.memory.repair.search import Search
@@ -26,11 +26,11 @@ class _Place(NamedTuple):
     at: int
 
 
-def write(search: Search, draft: Draft, match: Pair) -> Written | None:
+def write(search: Search, match: Pair) -> Written | None:
     """None if no word is left, or if placeholders are in an order that their syntax forbids."""
     habits, query = search.completer.habits, search.wording
     source, target = (Wording(text, habits.rules) for text in (match.source, match.target))
-    pieces, homes = draft.pieces[1:-1], {match.target: target}
+    pieces, homes = search.draft.pieces[1:-1], {match.target: target}
     places = [_place(search, piece, target, homes) for piece in pieces]
     capitals, words = Capitals(habits, query, source, target), list[str]()
     for piece, place in zip(pieces, places, strict=True):
