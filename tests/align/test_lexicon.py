@@ -57,8 +57,8 @@ def test_the_three_exports_agree(cli, model):
     assert {(a, b): float(p) for b, a, p in map(str.split, lines)} == pytest.approx(table, 1e-4)
 
 
-def test_the_demo_learns_french(cli, tmp_path):
-    status, out, _ = cli("demo", "-o", tmp_path / "demo")
+def test_the_demo_learns_french(cli, tmp_path, msgfmt):
+    status, out, err = cli("demo", "-o", tmp_path / "demo")
     assert status == 0
     assert "kernel  noyau" in out
     assert "●" in out
@@ -67,3 +67,10 @@ def test_the_demo_learns_french(cli, tmp_path):
     assert "fichier" in report
     assert " src=" not in report
     assert "<link" not in report
+
+    model, catalog = tmp_path / "demo" / "en-fr.model", tmp_path / "demo" / "notebook.po"
+    assert f"serve {model}" in err
+    assert str(catalog) in err
+    assert cli("translate", catalog, "--model", model, "-o", tmp_path / "filled.po").status == 0
+    assert "#, fuzzy" in (tmp_path / "filled.po").read_text()
+    assert msgfmt(tmp_path / "filled.po")

@@ -55,6 +55,56 @@ def memory(language):
 # The first fault occurs twice.
 FRENCH = [*memory("fr"), *FAULTS, FAULTS[0]]
 
+HEADER = r"""msgid ""
+msgstr ""
+"Content-Type: text/plain; charset=ISO-8859-1\n"
+"Language: fr\n"
+"Plural-Forms: nplurals=2; plural=(n > 1);\n"
+
+"""
+CATALOG = (
+    HEADER
+    + r"""#. On a button
+msgid "Save the file now."
+msgstr ""
+
+#, c-format
+msgid "Copy %d of %s\n"
+msgstr ""
+
+#, c-format
+msgid "Delete %d file"
+msgid_plural "Delete %d files"
+msgstr[0] ""
+msgstr[1] ""
+
+msgid "Save the folder now!"
+msgstr ""
+
+msgid "Close"
+msgstr "Fermer"
+"""
+)
+# Each entry has a wrong number.
+FAULTY_CATALOG = (
+    HEADER
+    + r"""#, c-format
+msgid "Copy %d of 3 %s\n"
+msgstr "Copier %d de 7 %s\n"
+
+#, c-format
+msgid "Delete %d file in 4 days"
+msgid_plural "Delete %d files in 4 days"
+msgstr[0] "Supprimer %d fichier dans 8 jours"
+msgstr[1] "Supprimer %d fichiers dans 9 jours"
+"""
+)
+WITH_CODES = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
+<file source-language="en" target-language="fr" datatype="html" original="page"><body>
+<trans-unit id="1"><source>Open <g id="1">the file</g> now.</source>{}</trans-unit>
+</body></file></xliff>
+"""
+
 
 @contextmanager
 def running(model, access=None, **options):

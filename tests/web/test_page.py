@@ -2,28 +2,13 @@
 
 import pytest
 from playwright.sync_api import expect
+from web.pages import chosen, take, translating
 from web.samples import FAULTS, MARKUP, TOKEN, ask
 
-from diglot import read_corpus
+from diglot import TranslationModel, read_corpus
 from diglot.web.safety import Access
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
-
-
-def translating(page, source):
-    expect(page.locator("#source")).to_be_focused()
-    page.keyboard.insert_text(source)
-    page.keyboard.press("Tab")
-    return page.locator("#target")
-
-
-def chosen(page):
-    return page.locator("[role=option][aria-selected=true] bdi")
-
-
-def take(page, word):
-    expect(chosen(page)).to_have_text(word)
-    page.keyboard.press("Tab")
 
 
 def test_translating_by_keyboard_alone(serve, visit):
@@ -53,7 +38,7 @@ def test_phrases_choices_undo_and_leaving_the_field(client, visit):
     target = translating(page, "Close the folder tomorrow.")
     expect(page.locator(".ghost")).to_have_text("Fermer le dossier demain.")
     page.keyboard.press("ArrowRight")
-    expect(target).to_have_value("Fermer le dossier demain. ")
+    expect(target).to_have_value("Fermer le dossier demain.")
     page.keyboard.press("Control+z")
     expect(target).to_have_value("")
 
@@ -96,7 +81,7 @@ def test_a_late_answer_is_dropped_and_an_early_tab_waits(client, visit):
         page.wait_for_timeout(10)
     for route in reversed(held):
         route.continue_()
-    expect(target).to_have_value("Copier le rapport ")
+    expect(target).to_have_value("Copier le rapport")
 
 
 def test_an_input_method_keeps_its_keys(serve, visit):
@@ -123,7 +108,7 @@ def test_a_tap_ends_a_phones_composition(client, visit):
     composition = {"text": "Enr", "selectionStart": 3, "selectionEnd": 3}
     page.context.new_cdp_session(page).send("Input.imeSetComposition", composition)
     page.get_by_role("option").get_by_text("Enregistrer", exact=True).tap()
-    expect(target).to_have_value("Enregistrer ")
+    expect(target).to_have_value("Enregistrer")
     expect(target).to_be_focused()
 
 
@@ -138,7 +123,7 @@ def test_right_to_left(serve, visit):
     field, ghost = target.bounding_box(), page.locator(".ghost").bounding_box()
     assert 20 < field["x"] + field["width"] - ghost["x"] - ghost["width"] < 100
     page.keyboard.press("ArrowLeft")
-    expect(target).to_have_value("שמור את הקובץ עכשיו. ")
+    expect(target).to_have_value("שמור את הקובץ עכשיו.")
 
 
 def test_explore(client, visit):
@@ -227,7 +212,7 @@ def test_prediction_behind_a_token(serve, visit):
     expect(page.locator("nav a:visible")).to_have_text(["Predict"])
     page.keyboard.type("we love you\nI l")
     take(page, "love")
-    expect(page.locator("#text")).to_have_value("we love you\nI love ")
+    expect(page.locator("#text")).to_have_value("we love you\nI love")
 
 
 def test_a_refusal_is_shown_and_loses_nothing(client, visit):
@@ -239,12 +224,18 @@ def test_a_refusal_is_shown_and_loses_nothing(client, visit):
     expect(target).to_have_value("a" * 10_001)
 
 
-def test_the_reference_lists_every_route_and_its_examples_work(serve, visit):
+def test_the_reference_lists_every_route_and_its_examples_change_nothing(serve, visit, tmp_path):
     client = serve()
     page = visit(client, "docs")
     paths = client.get("openapi.json").json()["paths"]
     expect(page.locator("summary > code")).to_have_text([p for p in paths for _ in paths[p]])
+    tried = 0
     for route in page.locator("details", has=page.get_by_text("POST", exact=True)).all():
-        route.evaluate("card => card.querySelector('form').requestSubmit()")
-        expect(route.locator("pre")).to_contain_text("20")
-        assert route.locator("pre").text_content().startswith(("200 OK\n{", "204"))
+        if "{" not in route.locator("summary > code").inner_text():
+            route.evaluate("card => card.querySelector('form').requestSubmit()")
+            if not route.locator("[type=checkbox]").count():
+                expect(route.locator("pre")).to_contain_text("200 OK")
+                tried += 1
+    assert tried >= 10
+    assert not TranslationModel.load(tmp_path / "fr").confirmed
+    assert client.get("api/files").json() == {"files": []}

@@ -1,5 +1,7 @@
 """`diglot demo`: a first run, on the French catalogs of JupyterLab."""
 
+import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -15,7 +17,8 @@ from diglot.core.printing import printable
 from diglot.core.progress import log, quietly
 
 _WORDS = ["file", "notebook", "kernel", "cell", "open", "close", "running", "settings"]
-_MODEL, _REPORT = "en-fr.model", "report.html"
+_MODEL, _REPORT, _CATALOG = "en-fr.model", "report.html", "notebook.po"
+_HELD_OUT = "notebook.mo"
 _GRIDS = 6
 _FINDINGS = 3
 
@@ -23,21 +26,36 @@ _FINDINGS = 3
 def _demo_files(folder: PathLike, given: Arguments) -> list[Output]:
     if Path(folder).is_dir():
         model = ModelOutput(Path(folder, _MODEL), "translation", given["force"])
-        return [model, Output(Path(folder, _REPORT))]
+        return [model, Output(Path(folder, _REPORT)), Output(Path(folder, _CATALOG))]
     missing = [one for one in (Path(folder), *Path(folder).parents) if not one.is_dir()]
     return [FolderOutput(missing[-1])]
+
+
+def _untranslated(compiled: Path) -> str:
+    import polib
+
+    catalog, translated = polib.POFile(), polib.mofile(str(compiled))
+    catalog.metadata = translated.metadata
+    for entry in translated:
+        texts = {name: getattr(entry, name) for name in ("msgctxt", "msgid", "msgid_plural")}
+        catalog.append(polib.POEntry(**texts, msgstr_plural=dict.fromkeys(entry.msgstr_plural, "")))
+    return str(catalog)
 
 
 def demo(
     output: Annotated[
         Path,
-        typer.Option("--output", "-o", metavar="FOLDER", help="For the model and the report."),
+        typer.Option(
+            "--output", "-o", metavar="FOLDER", help="For the model, the report and a catalog."
+        ),
         Writes(_demo_files),
     ] = Path("demo-output"),
     force: Force = False,
 ) -> None:
     """Train on real French catalogs, and audit them."""
-    catalogs = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
+    folder = import_extra("jupyterlab_language_pack_fr_FR", "demo").__path__[0]
+    catalogs = {path.name: path for path in sorted(Path(folder).rglob("*.mo"))}
+    held_out = catalogs.pop(_HELD_OUT)
     from diglot.align.alignment import grid_of
     from diglot.audit.reasons import KINDS
     from diglot.audit.reports.page import page_values
@@ -49,7 +67,7 @@ def demo(
     # The catalogs are known by their names alone, since the folder is of no interest.
     pairs = [
         replace(pair, file=Path(pair.file or "").name)
-        for pair in read_corpus(*sorted(Path(catalogs).rglob("*.mo")))
+        for pair in read_corpus(*catalogs.values(), source_lang="en")
     ]
     with quietly():
         model = TranslationModel.train(pairs)
@@ -78,4 +96,10 @@ def demo(
     values = {"pairs": len(pairs), "lexicon": lexicon, "grids": grids, **page_values(result, None)}
     with open_output(report) as stream:
         stream.write(render("cli/templates/demo.html", title="diglot demo", **values).encode())
-    log.info(f"\nOpen {report}, or try: diglot lexicon {output / _MODEL} window")
+    with open_output(output / _CATALOG) as stream:
+        stream.write(_untranslated(held_out).encode())
+    log.info(
+        f"\nThe report is {report}. To translate a catalog that the model has not seen, run\n\n"
+        f"    {shlex.join([sys.argv[0], 'serve', str(output / _MODEL)])}\n\n"
+        f"and open {output / _CATALOG} under Files, at http://127.0.0.1:8000/#files"
+    )

@@ -31,16 +31,9 @@ def open_journal(model: PathLike) -> Journal[Pair]:
             case {"source": str(source), "target": str(target)}:
                 time = str(entry.get("time", "")).replace("+00:00", "Z")
                 return Pair(source, target, name, line, changed=time or None)
-            case {"source": str(source), "withdrawn": True}:
-                return Pair(source, "", name, line)
         return None
 
     return Journal(model, CONFIRMATIONS, parse)
-
-
-def entry_of(pair: Pair) -> dict[str, object]:
-    rest = {"target": pair.target} if pair.target else {"withdrawn": True}
-    return {"source": pair.source, **rest}
 
 
 def not_withdrawn(entries: Sequence[Pair]) -> list[Pair]:

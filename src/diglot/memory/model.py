@@ -29,7 +29,7 @@ from diglot.memory.completion.evidence import SourceReader
 from diglot.memory.completion.predictor import Predictor, train_predictor, train_target_ngrams
 from diglot.memory.completion.spelling import Habits
 from diglot.memory.concordance import concordance
-from diglot.memory.confirmed import ConfirmedIndex, entry_of, not_withdrawn, open_journal
+from diglot.memory.confirmed import ConfirmedIndex, not_withdrawn, open_journal
 from diglot.memory.look_up import look_up
 from diglot.memory.matches import find_matches
 from diglot.memory.repair.translations import Translation, translations
@@ -171,7 +171,7 @@ class TranslationModel:
             for pair in not_withdrawn(self._confirmed):
                 held[pair.source, pair.target] -= 1
                 if held[pair.source, pair.target] < 0:
-                    journal.append(entry_of(pair))
+                    journal.append({"source": pair.source, "target": pair.target})
             self._path, self._journal = Path(path).resolve(), journal
             self._catch_up()
 
@@ -315,7 +315,7 @@ class TranslationModel:
         with self._lock:
             pair = Pair(source, target, line=len(self._confirmed) + 1)
             if self._journal:
-                self._journal.append(entry_of(pair))
+                self._journal.append({"source": source, "target": target})
             else:
                 self._confirmed.append(pair)
             self._catch_up()

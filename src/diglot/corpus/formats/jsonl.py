@@ -7,6 +7,7 @@ from functools import partial
 from typing import IO, Any
 
 from diglot.core.errors import InputError
+from diglot.core.model_files import CONFIRMATIONS
 from diglot.core.printing import json_text
 from diglot.corpus.corpus_file import CorpusFile
 from diglot.corpus.format import Editor, Export, Filling, Format, holds_anything
@@ -24,14 +25,29 @@ from diglot.corpus.units import (
     Entry,
     check_length,
 )
+from diglot.text.folding import composed
 from diglot.text.languages import best_matches
 
+_OVERRULED = "corrected or withdrawn"
 _NESTED = "translation"  # Hugging Face data sets have {"translation": {"en": ..., "de": ...}}
 _OPENING = re.compile(r'\s*\{\s*".*\}[ \t\r]*(?:\n|\Z)')
 _KEY = re.compile(r'\s*[{,]\s*("(?:[^"\\]|\\.)*+")\s*:\s*')
 
 
 def _read(file: CorpusFile) -> Iterator[Entry]:
+    entries = _entries(file)
+    return _standing(list(entries)) if file.name.endswith(CONFIRMATIONS) else entries
+
+
+def _standing(entries: list[Entry]) -> Iterator[Entry]:
+    """In a model's journal a source's last line counts, and an empty target withdraws it."""
+    last = {composed(pair.source): entry for entry in entries for pair in entry.pairs}
+    for entry in entries:
+        stands = all(p.target and last[composed(p.source)] is entry for p in entry.pairs)
+        yield entry if stands else Entry.skipped(entry.span, _OVERRULED)
+
+
+def _entries(file: CorpusFile) -> Iterator[Entry]:
     layouts: dict[tuple[str, ...], Layout | None] = {}
     for number, line in enumerate(file.lines(), 1):
         span = range(number, number + 1)

@@ -14,7 +14,8 @@ const VIEWS = {
 };
 
 function titleOf({ name, source_lang, target_lang }) {
-  return target_lang ? `${source_lang ?? "?"} → ${target_lang} · ${name}` : name;
+  const languages = source_lang ? `${source_lang} → ${target_lang}` : target_lang;
+  return target_lang ? `${languages} · ${name}` : name;
 }
 
 /** Each model has its own page, so nothing of one is left on the screen of another. */
