@@ -171,15 +171,15 @@ def test_many_confirmations_answer_as_they_do_after_a_restart(path, monkeypatch)
 
 
 def test_corrections_and_withdrawals_hold_for_a_new_process_and_for_training(path):
-    model = diglot.TranslationModel.load(path)
+    model = TranslationModel.load(path)
     model.confirm("Open the kernel.", "Den Krenel öffnen.")
     model.confirm("Print the shell.", "Die Muschel drucken.")
     model.confirm("Open the kernel.", "Den Kernel öffnen.")
     model.withdraw("Print the shell.")
-    for one in (model, diglot.TranslationModel.load(path)):
+    for one in (model, TranslationModel.load(path)):
         assert one.concordance("Krenel").hits == one.concordance("Muschel").hits == 0
         assert "Kernel" in one.look_up("kernel.")[0].word
-    journal = diglot.read_corpus(f"{path}.journal.jsonl")
+    journal = read_corpus(f"{path}.journal.jsonl")
     assert [pair.target for pair in journal] == ["Den Kernel öffnen."]
-    with pytest.raises(diglot.InputError, match="no translation of this source"):
+    with pytest.raises(InputError, match="no translation of this source"):
         model.withdraw("Print the shell.")

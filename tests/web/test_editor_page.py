@@ -29,11 +29,11 @@ def test_a_finished_sentence_has_no_grey_word(client, visit):
     page = visit(client)
     translating(page, "Save the file now.")
     page.keyboard.insert_text("Enregistrer le fichier maint")
-    expect(page.locator("#translate .ghost")).to_contain_text("enant")
+    expect(page.locator(".editor .ghost")).to_contain_text("enant")
     with page.expect_response(lambda answer: "maintenant. " in (answer.request.post_data or "")):
         page.keyboard.insert_text("enant. ")
     expect(page.get_by_role("option").first).to_be_visible()
-    expect(page.locator("#translate .ghost")).to_be_empty()
+    expect(page.locator(".editor .ghost")).to_be_empty()
 
 
 def test_confirming_runs_the_rules_keeps_spaces_and_can_be_undone(serve, visit):

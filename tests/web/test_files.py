@@ -100,7 +100,7 @@ def test_refusals_name_the_file_and_leave_nothing(serve, tmp_path, monkeypatch):
     def refused(name, text):
         return cause(client.post("api/files", json=content(name, text)))
 
-    assert refused("fr.po", 'msgid "a"\nmsgstr "b').startswith("fr.po:2")
+    assert refused("fr.po", 'msgid "a"\nmsgstr "b').startswith("fr.po, line 2")
     assert "bare name" in refused("../fr.po", CATALOG)
     monkeypatch.setattr(uploads, "MAX_FILE_BYTES", 10)
     assert "up to 50 MiB" in refused("fr.po", CATALOG)

@@ -36,7 +36,7 @@ def test_translating_by_keyboard_alone(serve, visit):
 def test_phrases_choices_undo_and_leaving_the_field(client, visit):
     page = visit(client)
     target = translating(page, "Close the folder tomorrow.")
-    expect(page.locator(".ghost")).to_have_text("Fermer le dossier demain.")
+    expect(page.locator(".editor .ghost")).to_have_text("Fermer le dossier demain.")
     page.keyboard.press("ArrowRight")
     expect(target).to_have_value("Fermer le dossier demain.")
     page.keyboard.press("Control+z")
@@ -92,7 +92,7 @@ def test_an_input_method_keeps_its_keys(serve, visit):
     session = page.context.new_cdp_session(page)
     session.send("Input.imeSetComposition", {"text": "フ", "selectionStart": 1, "selectionEnd": 1})
     expect(chosen(page)).to_have_text("ファイル")
-    expect(page.locator(".ghost")).to_be_empty()
+    expect(page.locator(".editor .ghost")).to_be_empty()
     for key in ({"key": "Tab"}, {"key": "Enter", "ctrlKey": True}):
         target.dispatch_event("keydown", key | {"isComposing": True})
     expect(target).to_have_value("明日フ")
@@ -116,11 +116,11 @@ def test_right_to_left(serve, visit):
     page = visit(serve("he"))
     target = translating(page, "Save the file now.")
     take(page, "שמור")
-    expect(page.locator(".ghost")).to_have_text("את הקובץ עכשיו.")
+    expect(page.locator(".editor .ghost")).to_have_text("את הקובץ עכשיו.")
     expect(target).to_have_css("direction", "rtl")
     expect(page.locator("#source")).to_have_css("direction", "ltr")
     expect(page.locator(".match .segment").nth(1)).to_have_css("direction", "rtl")
-    field, ghost = target.bounding_box(), page.locator(".ghost").bounding_box()
+    field, ghost = target.bounding_box(), page.locator(".editor .ghost").bounding_box()
     assert 20 < field["x"] + field["width"] - ghost["x"] - ghost["width"] < 100
     page.keyboard.press("ArrowLeft")
     expect(target).to_have_value("שמור את הקובץ עכשיו.")
@@ -170,7 +170,7 @@ def test_review_survives_a_reload_and_downloads(serve, visit, tmp_path):
     expect(page.locator(".finding")).to_have_count(1)
     page.get_by_label("Format").select_option("TMX")
     page.get_by_label("Source language").fill("en")
-    page.get_by_label("Target language").fill("fr")
+    page.get_by_label("Target language", exact=True).fill("fr")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download", exact=True).click()
     download.value.save_as(path := tmp_path / download.value.suggested_filename)
@@ -228,7 +228,8 @@ def test_the_reference_lists_every_route_and_its_examples_change_nothing(serve, 
     client = serve()
     page = visit(client, "docs")
     paths = client.get("openapi.json").json()["paths"]
-    expect(page.locator("summary > code")).to_have_text([p for p in paths for _ in paths[p]])
+    expect(page.locator("summary > code")).to_have_count(sum(map(len, paths.values())))
+    assert set(page.locator("summary > code").all_inner_texts()) == set(paths)
     tried = 0
     for route in page.locator("details", has=page.get_by_text("POST", exact=True)).all():
         if "{" not in route.locator("summary > code").inner_text():

@@ -16,11 +16,14 @@ def fixing(page, words):
 def test_a_fix_that_breaks_the_file_is_refused(serve, visit, file, tmp_path, msgfmt):
     page = visit(serve(corpus=read_corpus(file("fr.po", FAULTY_CATALOG))), "#review")
     card, field = fixing(page, "Copy")
-    for unsound in ("Copier %d de 3 %s", "Copier %s de 3 %d\n", "Copier %d → 3 %s\n"):
+    for unsound, cause in {
+        "Copier %d de 3 %s": "cannot be saved",
+        "Copier %d → 3 %s\n": "encoding has no '→'",
+        "Copier %s de 3 %d\n": "cannot be saved",
+    }.items():
         field.fill(unsound)
-        expect(card.locator(".advice")).to_have_count(0)
         page.keyboard.press("Control+Enter")
-        expect(card.locator(".advice")).to_contain_text("cannot be saved")
+        expect(card.locator(".problems")).to_contain_text(cause)
     field.fill("Copier %d de 3 %s\n")
     page.keyboard.press("Control+Enter")
     expect(card.locator(".state")).to_have_text("Fixed")

@@ -167,6 +167,15 @@ def _create(pairs: Iterable[Pair], export: Export) -> Iterator[str]:
         yield json_text({"source": pair.source, "target": pair.target, **known}) + "\n"
 
 
+def _fit(start: str) -> float:
+    """One object alone, whose keys name no pair, may be a file of keys on one line."""
+    if not (opening := _OPENING.match(start)):
+        return 0
+    keys = Row(1, [key[1:-1] for key in _KEY.findall(opening[0])])
+    has_pair = names_sides(keys) or len(languages_in(keys.cells)) >= 2
+    return 0.9 if has_pair or start[opening.end() :].strip() else 0.8
+
+
 FORMATS = [
     Format(
         "jsonl",
@@ -174,7 +183,7 @@ FORMATS = [
         _read,
         _editor,
         _create,
-        lambda start: 0.9 * bool(_OPENING.match(start)),
+        _fit,
         filling=Filling(has_states, holds_anything),
     )
 ]
