@@ -178,7 +178,7 @@ def test_a_saved_model_answers_alike_and_remembers_its_splitting(tmp_path):
         ([], {}, "has no words"),
         (["", " ", "<s> </s>"], {}, "has no words"),
         ([["a", ""]], {}, "empty string"),
-        ([["a", 1]], {}, "must be strings"),
+        ([["a", 1]], {}, "expected a string"),
         ([b"a b"], {}, "a sentence is a string"),
         ([None], {}, "a sentence is a string"),
         (["a"], {"order": 7}, "from 1 to 6"),

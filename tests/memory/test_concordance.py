@@ -60,7 +60,7 @@ def test_gaps_access_keys_and_missing_links():
         ("sets", "stellt es ein", [(0, 0), (0, 2)]),
         ("sets", "Mengen", []),
     )
-    groups = concordance([store], "sets", [0], 10, 1).groups
+    groups = concordance([store], "sets", [0], slice(10), slice(1)).groups
     assert [(g.translation, g.count) for g in groups] == [
         ("legt … fest", 2),
         ("", 1),

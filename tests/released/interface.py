@@ -4,6 +4,7 @@ cd tests && python -m released.interface
 """
 
 import inspect
+import re
 import tempfile
 import typing
 from functools import cached_property
@@ -96,7 +97,9 @@ def interface():
 
 
 def extends(new, old):
-    """Whether a signature has only gained keywords with defaults."""
+    """Whether a signature has only gained keywords with defaults, or a route parameters."""
+    if old.startswith("HTTP"):
+        return new.startswith(f"{old} ")
     (start, keywords), (old_start, old_keywords) = map(_parted, (new, old))
     added = keywords - old_keywords
     return start == old_start and old_keywords <= keywords and all("=" in one for one in added)
@@ -104,7 +107,9 @@ def extends(new, old):
 
 def _parted(signature):
     start, _, keywords = signature.removesuffix(")").partition("*, ")
-    return start.removesuffix(", "), set(filter(None, keywords.split(", ")))
+    return start.removesuffix(", "), set(
+        filter(None, re.split(r", (?=\w+(?:=|,|$))(?!\d)", keywords))
+    )
 
 
 if __name__ == "__main__":

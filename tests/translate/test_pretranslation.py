@@ -219,7 +219,7 @@ def test_a_new_file_of_keys_is_filled_like_its_source(file, tmp_path, name, star
     assert pairs
     assert all(pair.target == pair.source for pair in pairs)
     assert len(list(read_corpus(target).units())) == done.translated + done.guessed
-    assert done.untranslated == 0
+    assert done.untranslated == (name == "FLUENT")  # its English plural lacks two Russian forms
     if name == "YAML":
         assert "ru:" in target.read_text("utf-8").split("\n")
 

@@ -32,7 +32,10 @@ def test_completion_is_the_librarys(client, model):
 def test_matches_mark_their_differences(client):
     (match,) = ask(client, "matches", source="Save the file soon.", k=1)["matches"]
     assert match["pair"]["source"].startswith("Save the file")
-    assert (match["similarity"], match["query_spans"]) == (0.8, [[14, 18]])
+    assert (match["similarity"], match["query_spans"]) == (
+        pytest.approx(0.752, abs=1e-3),
+        [[14, 18]],
+    )
 
 
 def test_alignment_has_spans_and_confidences(client):

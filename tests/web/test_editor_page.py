@@ -25,6 +25,17 @@ def test_the_key_after_a_word_is_spaced_as_the_memory_does(serve, visit, tmp_pat
         expect(target).to_have_value(f"Enregistrer le fichier{end}")
 
 
+def test_keys_that_wait_for_the_gap_keep_their_order(client, visit):
+    page = visit(client)
+    target = translating(page, "Save the file now.")
+    expect(chosen(page)).to_have_text("Enregistrer")
+    release = held(page, "**/api/complete*")
+    page.keyboard.press("Tab")
+    page.keyboard.type(" vite")
+    release()
+    expect(target).to_have_value("Enregistrer vite")
+
+
 def test_a_finished_sentence_has_no_grey_word(client, visit):
     page = visit(client)
     translating(page, "Save the file now.")

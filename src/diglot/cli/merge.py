@@ -27,7 +27,7 @@ def merge(
     *,
     reading: ReadingOptions,
 ) -> None:
-    """Join memories: duplicates out, the newest wins, conflicts listed."""
+    """Join memories without duplicates, and list conflicts."""
     from diglot.translate import merging
 
     done = merging.merge(reading.open(paths), output)

@@ -7,7 +7,7 @@ from pathlib import Path
 from diglot.core.files import PathLike
 from diglot.corpus.corpus_file import SeveralLanguagesError
 from diglot.corpus.formats import format_of, keyed_format_of
-from diglot.corpus.keyed.naming import is_named_as_source
+from diglot.corpus.keyed.naming import is_named_as_source, language_of_path
 from diglot.corpus.pairs import Languages
 from diglot.corpus.reading import Corpus
 
@@ -26,7 +26,9 @@ def started_corpus(corpus: Corpus, language: str | None, output: PathLike | None
     if _is_source_of_keys(corpus):
         path, base = corpus._paths[0], Path(output or "")
         copies[path] = BytesIO(base.read_bytes() if base.is_file() else b"")
-        options = options._replace(source_file=path)
+        target = options.languages.target or language_of_path(base) or language
+        languages = options.languages._replace(target=target)
+        options = options._replace(source_file=path, languages=languages)
     else:
         for path in corpus._selection().paths:
             format = format_of(file := corpus._open(path))

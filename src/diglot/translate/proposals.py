@@ -42,10 +42,12 @@ class Proposal:
 
     @property
     def in_context(self) -> bool:
+        """Whether the memory has this very source with this context or key."""
         return self.similarity == 1 and is_in_context(self.pair, self.origin)
 
     @property
     def provenance(self) -> Provenance:
+        """Where it comes from, as a file's note tells it."""
         parts = [f"{percent(self.similarity)}% match from {self.origin.place}"]
         parts += ["repaired"] * (self.pair.target != self.origin.target)
         return Provenance("; ".join(filter(None, [*parts, self.doubt])), self.origin)

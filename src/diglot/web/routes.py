@@ -60,7 +60,7 @@ def typing_routes() -> APIRouter:
         served.model.confirm(query.source, query.target)
 
     @router.post("/withdraw", status_code=204, openapi_extra=queries.WRITES)
-    def withdraw(query: queries.WithdrawQuery, served: Chosen) -> None:
+    def withdraw_confirmation(query: queries.WithdrawQuery, served: Chosen) -> None:
         """Take a source's confirmed translation out of the memory."""
         served.model.withdraw(query.source)
 

@@ -96,7 +96,8 @@ def load_app(
         limits=_LIMITS,
         models=listed,
     )
-    return create_app(info, models, [api, tmserver_routes(models), unlisted], access)
+    memories = [tmserver_routes(models)] * any(served.translation_model for served in models)
+    return create_app(info, models, [api, *memories, unlisted], access)
 
 
 def _glossaries(terms: Pairs, models: Sequence[Served]) -> dict[str, Glossary]:

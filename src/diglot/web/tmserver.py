@@ -106,7 +106,8 @@ def _candidates(model: TranslationModel, text: str, k: int, least: float) -> Ite
         restored = _MASK.sub(lambda _: next(written), text)  # noqa: B023
         again = model.matches(restored, 4 * k, min_similarity=similarity)
         similarity = next((one.similarity for one in again if one.pair == pair), similarity)
-        yield _candidate(*_masked(pair, source, masks), similarity)
+        masked_source, masked_target = _masked(pair, source, masks)
+        yield _candidate(masked_source, masked_target, similarity)
 
 
 def _candidate(source: str, target: str, similarity: float) -> Candidate:

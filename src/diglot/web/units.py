@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -166,7 +166,7 @@ def target_of(original: Pair, target: edits.Target) -> Target:
     return Target(text=target.text, codes=tuple(_code(code, labels) for code in target.codes))
 
 
-def _fields(reason: object) -> dict[str, object]:
+def _fields(reason: object) -> dict[str, Any]:
     return dict(Reason.model_validate(reason))
 
 

@@ -270,17 +270,17 @@ def _chances(
     ids = table.ngram_ids
     unigram = float(float_at(index.alphas, ids[word]) + float_at(index.backoffs, 0) * uniform)
     history, entry = _bigram(index, table, older, last), _bigram(index, table, last, word)
-    bigram = unigram * float_at(index.backoffs, ids[last] + index.tables[1].context_shift)
+    bigram = unigram * float(float_at(index.backoffs, ids[last] + index.tables[1].context_shift))
     if entry != ABSENT:
-        bigram += float_at(index.alphas, entry)
+        bigram += float(float_at(index.alphas, entry))
     if history == ABSENT:
         return bigram, bigram, unigram
     context = history + index.tables[2].context_shift
-    trigram = bigram * float_at(index.backoffs, context)
+    trigram = bigram * float(float_at(index.backoffs, context))
     if entry != ABSENT:
         entry = _follower(index, context, ids[word])
     if entry != ABSENT:
-        trigram += float_at(index.alphas, entry)
+        trigram += float(float_at(index.alphas, entry))
     return trigram, bigram, unigram
 
 

@@ -7,6 +7,7 @@ import secrets
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -66,12 +67,13 @@ class Upload(NamedTuple):
         return self.folder / role / str(getattr(self, role))
 
     def corpus(self) -> Corpus:
-        source, options = self.path("source"), {"encoding": self.encoding}
+        read, source = partial(read_corpus, encoding=self.encoding), self.path("source")
         if self.target:
             wanted = self.target_lang or language_of_path(self.target) or self.known.target
-            files = {"source": source, "target": self.path("target")}
-            return corpus_in(self.known, read_corpus(**files, target_lang=wanted, **options))
-        return corpus_in(self.known, read_corpus(source, target_lang=self.target_lang, **options))
+            corpus = read(source=source, target=self.path("target"), target_lang=wanted)
+        else:
+            corpus = read(source, target_lang=self.target_lang)
+        return corpus_in(self.known, corpus)
 
 
 def uploads_in(folder: Path) -> list[Upload]:

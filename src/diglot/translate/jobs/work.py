@@ -59,7 +59,7 @@ def _parse(entry: dict[str, Any], line: int) -> tuple[int, list[Change]] | None:
 
 def _change(fields: dict[str, Any]) -> Change:
     targets = tuple(map(target_from, fields["targets"])) if fields["targets"] else None
-    change = Change(**fields | {"targets": targets})
+    change = Change(**fields)._replace(targets=targets)
     if not isinstance(change.number, int) or change.state not in (
         None,
         *((targets and STATES) or ()),

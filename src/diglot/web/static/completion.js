@@ -3,7 +3,7 @@
 
 import { latestOnly } from "./api.js";
 import { element, isComposing, percent } from "./dom.js";
-import { holdingKeys, playInput } from "./keys.js";
+import { holdingKeys, playFirst, playInput } from "./keys.js";
 
 let lists = 0;
 
@@ -64,7 +64,7 @@ export class Completion {
     holdingKeys(async () => {
       await joint.answer.catch(() => {});
       joint.gaps ??= { "": "" };
-      action();
+      playFirst(action);
     });
   }
 

@@ -27,9 +27,8 @@ let waits = 0;
 export async function holdingKeys(work) {
   let isOver = false;
   function release() {
-    if (isOver) return;
+    if (!isOver) waits -= 1;
     isOver = true;
-    waits -= 1;
     while (!waits && held.length) held.shift()();
   }
   waits += 1;
@@ -41,6 +40,9 @@ export async function holdingKeys(work) {
     release();
   }
 }
+
+/** Within `holdingKeys`: for the key that began the wait, so that it is not held behind later ones. */
+export const playFirst = (action) => held.unshift(action);
 
 /** The digit of Ctrl+0 to Ctrl+9. AltGr is Ctrl with Alt, and types characters. */
 export function controlDigit({ ctrlKey, altKey, code }) {

@@ -47,7 +47,9 @@ def read(file: CorpusFile) -> Iterator[Entry]:
             )
         wanted = choice.languages
         if file.options.untranslated and not wanted.source:  # no unit has had both languages yet
-            wanted = wanted._replace(source=tags[0] if len(tags) == 1 else choice.declared_source)
+            stated = choice.declared_source
+            is_open = len(tags) == 1 and stated.lower() in ("", "*all*")
+            wanted = wanted._replace(source=tags[0] if is_open else stated)
         source, target = _positions(tags, wanted)
         if source is not None and target is not None:
             declared = Languages(tags[source], tags[target])
