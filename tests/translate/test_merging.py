@@ -42,7 +42,7 @@ def test_tmx_keeps_all_that_did_not_lose(cli, file, tmp_path):
     ]
     (french,) = read_corpus(output, target_lang="fr")
     assert (french.changed[:4], german[0].changed[:4]) == ("2020", "2024")
-    again = merge(read_corpus(output), tmp_path / "again.tmx")
+    again = merge(read_corpus(output, source_lang="en"), tmp_path / "again.tmx")
     assert (again.kept, again.duplicates, again.conflicts) == (4, 0, [])
     assert (tmp_path / "again.tmx").read_bytes() == output.read_bytes()
 

@@ -38,6 +38,7 @@ class Proposal:
 
     @property
     def is_sure(self) -> bool:
+        """Whether it needs no review."""
         return self.pair.state == "translated"
 
     @property

@@ -71,9 +71,10 @@ def tmserver_routes(models: Sequence[Served]) -> APIRouter:
             model = by_languages(named, Languages(source, target)).model
         except HTTPException:  # clients ask for every source with every target
             return []
-        found = list(_candidates(model, text, max_candidates, min_similarity / 100))
-        found.sort(key=lambda one: -one.quality)
-        return [one for one in found if one.quality >= min_similarity][:max_candidates]
+        found = _candidates(model, text, max_candidates, min_similarity / 100)
+        distinct = {(one.source, one.target): one for one in found}  # masks can make two alike
+        ranked = sorted(distinct.values(), key=lambda one: -one.quality)
+        return [one for one in ranked if one.quality >= min_similarity][:max_candidates]
 
     return router
 

@@ -39,9 +39,7 @@ class WholeReader:
             tags = tags_of(variants)
             wanted = self.source_lang, unit.attributes.get("srclang"), declared
             tag = next((t for one in wanted if one for t in best_matches(one, tags)), tags[0])
-            self.source_lang = self.source_lang or (
-                declared if declared and best_matches(declared, [tag]) else tag
-            )
+            self.source_lang = self.source_lang or tag
             source = variants.pop(tags.index(tag))
             pairs = [
                 pair_of(Origin(unit, source, target, None), number, Languages(tag, own), file)
