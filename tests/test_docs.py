@@ -65,6 +65,7 @@ def named_files(tmp_path, monkeypatch):
     entries = (f'msgid "{source}"\nmsgstr "{target}"\n\n' for source, target in dict(pairs).items())
     Path("locale/ja.po").write_text("".join(entries))
     diglot.write_corpus([("the <b>file</b>", "le fichier")], source="page.en", target="page.de")
+    Path("new.po").write_text('msgid "the file"\nmsgstr ""\n')
     Path("gold.txt").write_text(pharaoh_text(toy.links[:10]))
     Path("src").mkdir()
     for name in ("Main.java", *(f"src/Part{number}.java" for number in range(12))):

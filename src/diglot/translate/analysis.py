@@ -54,6 +54,7 @@ class MatchAnalysis:
 
     @property
     def total(self) -> Volume:
+        """Of all bands and files."""
         return sum(self.bands.values(), Volume())
 
 
