@@ -54,9 +54,12 @@ def peer_environment(name: str, *requirements: str) -> Path:
     return folder / "bin"
 
 
-def released() -> Path:
+def released(extra: str = "") -> Path:
     """The `bin` folder of an environment with the first release, installed from git."""
-    return peer_environment("release", f"git+{ROOT.as_uri()}@{RELEASE}")
+    origin = f"git+{ROOT.as_uri()}@{RELEASE}"
+    if extra:
+        return peer_environment(f"release-{extra}", f"diglot[{extra}] @ {origin}", "torch==2.13.0")
+    return peer_environment("release", origin)
 
 
 def in_turns(commands: list[list[object]], runs: int) -> list[Cost]:

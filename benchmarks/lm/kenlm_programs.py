@@ -49,6 +49,12 @@ def oanc_model(layout: str) -> Path:
     return path
 
 
+def query_command(layout: str) -> list[object]:
+    """It scores `oanc.test`."""
+    script = 'exec "$0" -v summary "$1" < "$2"'
+    return ["sh", "-c", script, program("query"), oanc_model(layout), oanc("test")]
+
+
 def module_command(*arguments: object) -> list[str]:
     script = Path(__file__).with_name("kenlm_module.py")
     return [str(part) for part in (_environment() / "python", script, *arguments)]

@@ -20,7 +20,14 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.harness import DATA, DIGLOT, OUTPUT, in_turns, measure, print_machine, print_table
-from benchmarks.lm.kenlm_programs import ask_module, module_command, oanc_model, program, run_lmplz
+from benchmarks.lm.kenlm_programs import (
+    ask_module,
+    module_command,
+    oanc_model,
+    program,
+    query_command,
+    run_lmplz,
+)
 from benchmarks.lm.queries import oanc, query_microseconds, windows
 from diglot import LanguageModel
 
@@ -96,11 +103,9 @@ def building(folder: Path) -> Rows:
 def scoring(folder: Path) -> Rows:
     model, test = built(folder, "mkn"), oanc("test")
 
-    def query(layout: str) -> list[object]:
-        script = 'exec "$0" -v summary "$1" < "$2"'
-        return ["sh", "-c", script, program("query"), oanc_model(layout), test]
-
-    summary = subprocess.run(query("probing"), check=True, capture_output=True, text=True).stdout
+    summary = subprocess.run(
+        query_command("probing"), check=True, capture_output=True, text=True
+    ).stdout
     including, excluding = (float(line.split()[-1]) for line in summary.splitlines()[:2])
     score = model.score(test)
     yield ["MKN perplexity", f"{score.perplexity:.4f}", f"{including:.4f}"]
@@ -112,8 +117,8 @@ def scoring(folder: Path) -> Rows:
 
     job = ("score", oanc_model("probing"), test)
     peers = {
-        "`query`": query("probing"),
-        "`query` on its trie": query("trie"),
+        "`query`": query_command("probing"),
+        "`query` on its trie": query_command("trie"),
         "its Python module": module_command(*job),
     }
     own, *costs = in_turns([[*DIGLOT, "lm", "score", folder / "mkn", test], *peers.values()], TURNS)

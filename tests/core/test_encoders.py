@@ -7,6 +7,7 @@ import pytest
 import torch
 import transformers
 from quality.tiny import make_encoder
+from safetensors.torch import load_file, save_file
 
 from diglot import InputError, ModelError
 from diglot.core.neural import encoders
@@ -40,6 +41,29 @@ def test_states_are_those_of_transformers_for_each_row_alone(tmp_path, kind, cha
         torch.testing.assert_close(
             [s[number, : len(row)] for s in states], [s[0] for s in expected]
         )
+
+
+def test_dropout_and_the_weights_of_a_plain_bert_are_those_of_transformers(folder):
+    own = load_encoder(folder)
+    theirs = assemble_encoder(load_config(folder), own.tokenizer, own.network.state_dict(), "same")
+    assert type(own.network) is not type(theirs.network)
+    assert list(own.state_dict()) == list(theirs.state_dict())
+    states = []
+    for encoder in (own, theirs):
+        torch.manual_seed(0)
+        states.append(encoder.train()(ROWS)[0])
+    torch.testing.assert_close(*states)
+
+
+def test_a_bert_with_other_names_or_another_activation_still_loads_right(folder, tmp_path):
+    expected = load_encoder(folder)(ROWS)[0]
+    path = make_encoder(tmp_path / "prefixed") / "model.safetensors"
+    weights = {f"bert.{name}": values.clone() for name, values in load_file(path).items()}
+    path.unlink()
+    save_file(weights, path)
+    torch.testing.assert_close(load_encoder(str(path.parent))(ROWS)[0], expected)
+    other = load_encoder(str(make_encoder(tmp_path / "relu", hidden_act="relu")))(ROWS)[0]
+    assert not torch.allclose(other[-1], expected[-1], atol=1e-3)
 
 
 def test_the_upper_layers_can_be_dropped(folder):

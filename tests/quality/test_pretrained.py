@@ -1,13 +1,17 @@
 """Real encoders, which are downloaded from Hugging Face on the first run."""
 
 import csv
+import json
 import lzma
+import subprocess
+import sys
 
 import huggingface_hub
 import pytest
 from quality.tiny import column
 
 from diglot import QualityModel
+from diglot.core.neural import int8
 from diglot.quality.loading import BUILT_IN
 
 MINILM = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -38,7 +42,7 @@ def test_the_built_in_model_is_small():
 
 @pytest.fixture(scope="module")
 def built_in():
-    return QualityModel.load()
+    return QualityModel.load(precision="auto")
 
 
 def test_the_built_in_model_ranks_plain_cases(built_in, caplog):
@@ -59,6 +63,25 @@ def test_the_built_in_model_ranks_plain_cases(built_in, caplog):
     assert "Scale: MLQE-PE z-scores" in caplog.text
     assert "Checked on: en-de, en-zh, et-en, ne-en, ro-en, ru-en, si-en." in caplog.text
     assert "not checked on ro-fr" in caplog.text
+
+
+def test_the_command_rounds_unless_asked_and_needs_no_transformers(tmp_path):
+    source, translation = "Muzeul este închis lunea.", "The museum is closed on Mondays."
+    exact = QualityModel.load(device="cpu").score([source], [translation])
+    assert "precision:float32" in exact.signature
+    assert exact.score == pytest.approx(0.86605, abs=1e-4)  # as the first release gives
+    for name, text in (("src", source), ("mt", translation)):
+        (tmp_path / name).write_text(text, "utf-8")
+    program = (
+        "import sys; sys.modules['transformers'] = None; import diglot.__main__ as d; d.main()"
+    )
+    arguments = ["-s", tmp_path / "src", "-t", tmp_path / "mt", "--gpus", "0", "--to_json", "-"]
+    printed = subprocess.check_output(
+        [sys.executable, "-c", program, "quality", "score", *arguments]
+    )
+    ((row,),) = json.loads(printed).values()
+    assert row["score"] == pytest.approx(exact.score, abs=0.1)
+    assert (abs(row["score"] - exact.score) > 1e-5) == int8.is_fast()
 
 
 def test_the_built_in_model_agrees_with_raters(built_in, shared_data):

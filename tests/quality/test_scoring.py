@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+import torch
 from quality.tiny import column, scored
 
-from diglot import InputError
-from diglot.core.neural.encoders import Encoder
+from diglot import InputError, QualityModel
+from diglot.core.neural.encoders import Encoder, using_threads
 from diglot.quality.marks import find_mark
+from diglot.quality.network.features import match_tokens
 
 TEXTS = ["uno", "uno dos tres", "dos " * 12, "tres " * 13, "seis siete vago", "ocho " * 40, ""]
 ROWS = [{"src": s, "mt": "one wrong " * n, "ref": "one two"} for n, s in enumerate(TEXTS, 1)]
@@ -213,3 +215,32 @@ def test_a_side_in_another_language_is_marked(hts_model):
     assert marked([source] * 3 + [german], [german] * 3 + [source]) == [False, False, False, True]
     assert marked([source] * 2, [dutch] * 2, target_lang="de") == [True, True]
     assert marked([source] * 4, [german, dutch] * 2) == [False] * 4
+
+
+def test_int8_scores_ignore_threads_batches_and_neighbours(reference_model, test_rows, tmp_path):
+    reference_model.save(tmp_path / "model")
+    model = QualityModel.load(tmp_path / "model", device="cpu", precision="int8")
+    rows = [
+        row | {"mt": " ".join(row["mt"].split()[: 1 + n % 6])}
+        for n, row in enumerate(test_rows[:90])
+    ]
+    alone = [scored(model, [row])[0].score for row in rows[:20]]
+    with using_threads(3):
+        together = column(scored(model, rows, batch_size=4), "score")
+        assert torch.get_num_threads() == 3
+    assert together[:20] == pytest.approx(alone, abs=1e-5)
+    exact = column(scored(reference_model, rows), "score")
+    assert 0 < np.abs(np.subtract(together, exact)).mean() < 0.05
+
+
+def test_auto_leaves_a_users_model_in_full_precision(mse_model, tmp_path):
+    mse_model.save(tmp_path / "model")
+    result = QualityModel.load(tmp_path / "model", precision="auto").score(["uno"], ["one"])
+    assert "precision:float32" in result.signature
+
+
+def test_token_matches_are_the_same_together_as_alone():
+    torch.manual_seed(0)
+    sizes = [(1, 1), (4, 5), (4, 7), (7, 4), (5, 6), (4, 4)]
+    pairs = [tuple(torch.randn(2, 5, length, 8) for length in size) for size in sizes]
+    torch.testing.assert_close(match_tokens(pairs), [match_tokens([pair])[0] for pair in pairs])

@@ -82,6 +82,13 @@ Precision = Annotated[
     str,
     typer.Option(metavar="float32|bfloat16|int8", help="Fewer bits are faster on many CPUs."),
 ]
+ScoringPrecision = Annotated[
+    str,
+    typer.Option(
+        metavar="auto|float32|bfloat16|int8",
+        help="auto is int8 for the built-in model on a CPU, which is faster, and else float32.",
+    ),
+]
 Level = Annotated[float, typer.Option(metavar="P", help="The chance that an interval holds.")]
 Threshold = Annotated[
     float | None,

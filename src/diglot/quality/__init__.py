@@ -2,5 +2,5 @@
 
 from diglot.core.errors import import_extra
 
-for _module in ("torch", "transformers", "yaml"):
+for _module in ("torch", "tokenizers", "yaml"):
     import_extra(_module, "neural")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 
 import numpy as np
@@ -51,24 +51,30 @@ def find_mark(source: str, translation: str) -> str | None:
     return None
 
 
-def in_other_language(texts: Sequence[str], others: Sequence[str], tag: str | None) -> list[bool]:
-    """Which texts have a stretch that is plainly not in their language.
+def in_other_language(pairs: Iterable[tuple[str, str]], tags: Sequence[str | None]) -> list[bool]:
+    """Which pairs have a stretch, on either side, that is plainly not in that side's language.
 
-    That is the `tag`'s, or else the one that most of them are in; texts of many languages need a
-    tag. Names do not count, nor words that a text's counterpart among `others` has too.
+    That is its tag's, or else the one that most of the side's texts are in; texts of many languages
+    need a tag. Names do not count, nor words that both sides have.
     """
-    model, words = identifier(), []
-    for text, other in zip(texts, others, strict=True):
-        theirs = set(_words(_tokens(other[:_COMPARED_CHARACTERS])))
-        own = _ordinary_words(_tokens(text[:_COMPARED_CHARACTERS]))
-        words.append([word for word in own if word not in theirs])
+    sides: tuple[list[list[str]], ...] = [], []
+    for pair in pairs:
+        tokens = [_tokens(text[:_COMPARED_CHARACTERS]) for text in pair]
+        for side, own, other in zip(sides, tokens, reversed(tokens), strict=True):
+            theirs = set(_words(other))
+            side.append([word for word in _ordinary_words(own) if word not in theirs])
+    return list(map(any, zip(*map(_strays, sides, tags), strict=True)))
+
+
+def _strays(words: list[list[str]], tag: str | None) -> list[bool]:
+    model = identifier()
     vocabulary, sentences = intern_tokens(words)
     scores, is_plain = model.scores(vocabulary.column), matches(vocabulary.column, PLAIN_WORD)
     uses = np.bincount(sentences.ids, minlength=len(vocabulary)) * is_plain
     expected = model.columns_of(tag) or [int(model.totals(scores, uses).argmax())]
     found = model.rivals(scores, sentences, is_plain[sentences.ids], expected)
     is_foreign = found.run_leads > _PLAIN_LEAD
-    is_mixture = not tag and is_foreign.sum() > max(_MOST_STRAYS * len(texts), 1)
+    is_mixture = not tag and is_foreign.sum() > max(_MOST_STRAYS * len(words), 1)
     return list((is_foreign & (not is_mixture)).tolist())
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from diglot import __version__
 from diglot.core.errors import InputError, check_choice
 from diglot.core.files import PathLike
+from diglot.core.neural import int8
 from diglot.core.neural.encoders import PRECISIONS, choose_device, load_encoder, memory_of
 from diglot.core.progress import counted, log
 from diglot.core.store import Bundle, save_bundle
@@ -56,12 +57,16 @@ class QualityModel:
 
         Several models make an ensemble. `encoder` is a folder to use in place of the pretrained
         encoder that the model names. "bfloat16" and "int8" are faster on a CPU, and less exact.
+        "auto" is int8 for the built-in model on a CPU that gains by it, and else float32.
         """
-        check_choice("precision", precision, PRECISIONS)
+        check_choice("precision", precision, ("auto", *PRECISIONS))
         chosen = choose_device(device)
         paths = [model] if isinstance(model, str | os.PathLike) else model or []
         names = [os.fspath(path) for path in paths]
         network, record = load_models(names, None if encoder is None else os.fspath(encoder))
+        if precision == "auto":  # only the built-in model is known to bear the rounding
+            gains = chosen.type == "cpu" and int8.is_fast()
+            precision = "int8" if gains and not names else "float32"
         network.place(chosen, precision)
         return cls(network, record, "+".join(names) or "built-in")
 

@@ -122,15 +122,8 @@ def with_language_marks(
     judged: Judged, groups: Sequence[Sequence[Segment]], tags: Sequence[str | None]
 ) -> Judged:
     """The scores stay, since without a tag the mark depends on the other segments."""
-    sources, translations, _ = zip(*(group[0] for group in groups), strict=True)
-    marks = zip(
-        in_other_language(sources, translations, tags[0]),
-        in_other_language(translations, sources, tags[1]),
-        strict=True,
-    )
-    flags = [
-        own + ("language",) * any(sides) for own, sides in zip(judged.flags, marks, strict=True)
-    ]
+    marks = in_other_language((group[0][:2] for group in groups), tags)
+    flags = [own + ("language",) * mark for own, mark in zip(judged.flags, marks, strict=True)]
     return judged._replace(flags=flags)
 
 

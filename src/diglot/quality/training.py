@@ -224,7 +224,9 @@ def layerwise_groups(encoder: Encoder, settings: TrainingSettings) -> list[dict[
     """The encoder's weights by layer, each learning `layerwise_decay` times as fast as the next."""
     layers = encoder.layers
     below_top = {w: encoder.depth - 1 - n for n, m in enumerate(layers) for w in m.parameters()}
-    embeddings = getattr(encoder.network, "embeddings", encoder.network.get_input_embeddings())
+    embeddings = (
+        getattr(encoder.network, "embeddings", None) or encoder.network.get_input_embeddings()
+    )
     below_top |= dict.fromkeys(embeddings.parameters(), encoder.depth + 1)
     groups: dict[int, list[Tensor]] = {}
     for weights in encoder.parameters():

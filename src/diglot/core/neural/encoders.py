@@ -5,22 +5,24 @@ What has been downloaded is used without asking the network again.
 
 import json
 import os
-import platform
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeVar
 
 import huggingface_hub
+import safetensors.torch
 import torch
-import transformers
 import xxhash
 from huggingface_hub.errors import HFValidationError, RemoteEntryNotFoundError
 from tokenizers import Encoding, Tokenizer
 from torch import Tensor, nn
 
-from diglot.core.errors import InputError, ModelError, check_choice
+from diglot.core.errors import InputError, ModelError, check_choice, import_extra
+from diglot.core.neural.bert import Bert, is_plain_bert
+from diglot.core.neural.linear import Linear
 from diglot.core.progress import log
 
 PRECISIONS = ("float32", "bfloat16", "int8")
@@ -28,14 +30,15 @@ PRECISIONS = ("float32", "bfloat16", "int8")
 _REVISIONS = {"sentence-transformers/labse": "836121a0533e5664b21c7aacc5d22951f2b8b25b"}
 _TORCH_BYTES = 500_000_000
 
-_MKLDNN: Any = torch.backends.mkldnn
-_ONEDNN = _MKLDNN.is_available() and platform.machine() in ("x86_64", "AMD64")
 # Text is cut to this many characters a token before it is tokenised, which bounds the work.
 _CHARACTERS_PER_TOKEN = 100
 _USUAL_POSITIONS = 512
 _BATCH_TOKENS = {"cpu": 1024}  # a processor is fastest while a batch stays in its cache
 _ACCELERATOR_BATCH_TOKENS = 8192
+_INT8_BATCH_TOKENS = 384  # for each thread
 _PADDING_SHARE = 0.1
+
+_Result = TypeVar("_Result")
 
 if hasattr(os, "register_at_fork"):  # or a child would wait for ever for its parent's threads
     os.register_at_fork(after_in_child=partial(torch.set_num_threads, 1))
@@ -66,7 +69,7 @@ class Encoder(nn.Module):
         self.precision = "float32"
         for module in self.modules():
             if type(module) is nn.Linear:
-                module.__class__ = _Linear
+                module.__class__ = Linear
         self.requires_grad_(False).eval()
 
     @property
@@ -101,6 +104,7 @@ class Encoder(nn.Module):
     def batches(self, lengths: Sequence[int], size: int | None = None) -> Iterator[list[int]]:
         """Group sentences of like length, at most `size` of them or what suits the device."""
         tokens = _BATCH_TOKENS.get(self.device.type, _ACCELERATOR_BATCH_TOKENS)
+        tokens = _INT8_BATCH_TOKENS if self._has_thread_per_batch else tokens
         # Rounding to fewer bits would magnify the last-digit changes that padding causes.
         padding = _PADDING_SHARE if self.precision == "float32" else 0
         batch: list[int] = []
@@ -114,6 +118,22 @@ class Encoder(nn.Module):
             batch.append(index)
         if batch:
             yield batch
+
+    def map_batches(
+        self, work: Callable[[list[int]], _Result], batches: Iterable[list[int]]
+    ) -> list[_Result]:
+        """The results of `work`, which runs the encoder on a batch, on all of PyTorch's threads."""
+        if not self._has_thread_per_batch:
+            return list(map(work, batches))
+        share_mode = partial(torch.set_grad_enabled, torch.is_grad_enabled())
+        pool = ThreadPoolExecutor(torch.get_num_threads(), initializer=share_mode)
+        with using_threads(1), pool:
+            return list(pool.map(work, batches))
+
+    @property
+    def _has_thread_per_batch(self) -> bool:
+        """Then no sum is split between threads, so their number cannot change how it is rounded."""
+        return self.precision == "int8" and not self.training
 
     def forward(self, rows: Sequence[Sequence[int]]) -> tuple[Sequence[Tensor], Tensor]:
         """The `depth` + 1 hidden states [rows, tokens, width], and the mask of real tokens."""
@@ -141,46 +161,19 @@ class Encoder(nn.Module):
         if precision != "float32" and self.device.type != "cpu":
             raise InputError(f"{precision} is for the CPU only, and the device is {self.device}")
         for module in self.modules():
-            if isinstance(module, _Linear):
+            if isinstance(module, Linear):
                 module.set_precision(precision)
         self.precision = precision
 
 
-class _Linear(nn.Linear):
-    """A linear layer that is faster on a CPU when it does not learn."""
-
-    _rounded: Tensor | None = None  # the weights in fewer bits
-    _scale: Tensor
-
-    def set_precision(self, precision: str) -> None:
-        self._rounded = self.weight.detach().bfloat16() if precision == "bfloat16" else None
-        if precision == "int8":
-            self._rounded, self._scale = _to_int8(self.weight.detach())
-
-    def forward(self, states: Tensor) -> Tensor:
-        if states.requires_grad or self.weight.requires_grad or not states.is_cpu:
-            return super().forward(states)
-        if self._rounded is None:
-            if not _ONEDNN:
-                return super().forward(states)
-            # PyTorch's default here is MKL, which is half as fast on AMD processors.
-            fused = torch.ops.mkldnn._linear_pointwise
-            return cast(Tensor, fused(states, self.weight, self.bias, "none", [], ""))
-        if self._rounded.is_floating_point():
-            product = nn.functional.linear(states.bfloat16(), self._rounded).float()
-        else:  # Each token has its own scale. PyTorch's dynamic layer scales a batch as a whole.
-            rows, scale = _to_int8(states.flatten(0, -2))
-            product = torch._int_mm(rows, self._rounded.T).mul(scale).mul_(self._scale.T)
-            product = torch.unflatten(product, 0, states.shape[:-1])
-        return product if self.bias is None else product.add_(self.bias)
-
-
-def _to_int8(rows: Tensor) -> tuple[Tensor, Tensor]:
-    scale = (
-        torch.maximum(rows.amax(1, keepdim=True), -rows.amin(1, keepdim=True)).clamp_(min=1e-12)
-        / 127
-    )
-    return (rows * scale.reciprocal()).round_().to(torch.int8), scale
+@contextmanager
+def using_threads(threads: int) -> Iterator[None]:
+    before = torch.get_num_threads()
+    torch.set_num_threads(threads)
+    try:
+        yield
+    finally:
+        torch.set_num_threads(before)
 
 
 def memory_of(encoders: Iterable[Encoder]) -> int:
@@ -205,12 +198,15 @@ def choose_device(name: str | None = None) -> torch.device:
 
 def load_encoder(name: str) -> Encoder:
     """Load an encoder with its pretrained weights. No code from the model's folder is run."""
-    load_config(name)  # a small file, so that a wrong name or a dead network is found at once
+    config = load_config(name)  # a small file, so a wrong name or a dead network is found at once
     tokenizer = load_tokenizer(name)
-    load = partial(
-        _pretrained, transformers.AutoModel, name, dtype=torch.float32, output_loading_info=True
-    )
-    with _loading(name):
+    if is_plain_bert(config) and (path := fetch(name, "model.safetensors", download=False)):
+        with _loading(name), suppress(LookupError):  # Transformers knows older names of weights
+            return Encoder(Bert(config, safetensors.torch.load_file(path)), tokenizer)
+    with _transformers(name) as transformers:
+        load = partial(
+            _pretrained, transformers.AutoModel, name, dtype=torch.float32, output_loading_info=True
+        )
         try:
             network, report = load(local_files_only=True)
         except OSError:
@@ -233,7 +229,7 @@ def assemble_encoder(
     config: Mapping[str, Any], tokenizer: Tokenizer, weights: Mapping[str, Tensor], origin: str
 ) -> Encoder:
     """Build an encoder around weights from elsewhere. `origin` names them in messages."""
-    with _loading(origin):
+    with _transformers(origin) as transformers:
         settings = transformers.AutoConfig.for_model(**config)
         architecture: Any = transformers.MODEL_MAPPING[type(settings)]
         network, report = architecture.from_pretrained(
@@ -275,7 +271,7 @@ def load_tokenizer(name: str) -> Tokenizer:
 
 
 def _converted_tokenizer(name: str, download: bool) -> Tokenizer:
-    with _loading(name):
+    with _transformers(name) as transformers:
         converted = _pretrained(transformers.AutoTokenizer, name, local_files_only=not download)
     if not converted.is_fast or len(converted) <= len(converted.all_special_ids):
         raise ModelError(f"{name} has no tokenizer.json, and no vocabulary to make one from")
@@ -304,12 +300,25 @@ def fetch(name: str, file: str, download: bool = True) -> Path | None:
 
 
 @contextmanager
-def _loading(name: str) -> Iterator[None]:
-    """Keep Transformers' reports and bars off the screen, and turn its failures into one line."""
-    chatter: Any = transformers.logging
+def _transformers(name: str) -> Iterator[Any]:
+    """Transformers, which is slow to import, with its reports and bars kept off the screen."""
+    transformers = import_extra("transformers", "neural")
+    chatter = transformers.logging
     verbosity, bars = chatter.get_verbosity(), chatter.is_progress_bar_enabled()
     chatter.set_verbosity_error()
     chatter.disable_progress_bar()
+    try:
+        with _loading(name):
+            yield transformers
+    finally:
+        chatter.set_verbosity(verbosity)
+        if bars:
+            chatter.enable_progress_bar()
+
+
+@contextmanager
+def _loading(name: str) -> Iterator[None]:
+    """Turn the libraries' failures into one line."""
     try:
         with torch.random.fork_rng([]):  # what is not loaded, such as a pooler, is drawn at random
             yield
@@ -317,10 +326,6 @@ def _loading(name: str) -> Iterator[None]:
         raise
     except Exception as error:  # safetensors and tokenizers raise no narrower class
         raise ModelError(f"{name}: the encoder cannot be loaded: {_first_cause(error)}") from error
-    finally:
-        chatter.set_verbosity(verbosity)
-        if bars:
-            chatter.enable_progress_bar()
 
 
 def _first_cause(error: BaseException) -> str:

@@ -1,7 +1,6 @@
 """A vector for each word of a sentence, from the lower layers of an encoder."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import lru_cache
 from threading import Lock
 
@@ -9,7 +8,7 @@ import numpy as np
 import torch
 
 from diglot.core.arrays import Float32s
-from diglot.core.neural.encoders import choose_device, load_encoder, memory_of
+from diglot.core.neural.encoders import choose_device, load_encoder, memory_of, using_threads
 
 _DEPTH_SHARE = 1 / 2  # higher layers take longer, and align no better
 _WINDOW = 256  # pieces of words; longer sentences are read in windows that overlap
@@ -40,7 +39,7 @@ class WordEncoder:
         ]
         sums = [torch.zeros(len(words), self._encoder.width) for words in sentences]
         rows = [[*self._opening, *ids, *self._closing] for _, ids, _ in windows]
-        with self._lock, torch.no_grad(), _using_threads(threads):
+        with self._lock, torch.no_grad(), using_threads(threads):
             for batch in self._encoder.batches(list(map(len, rows))):
                 states, _ = self._encoder([rows[index] for index in batch])
                 for index, own in zip(
@@ -56,16 +55,6 @@ def window_starts(length: int, window: int) -> list[int]:
     if length <= window:
         return [0] if length else []
     return [*range(0, length - window, max(window * 3 // 4, 1)), length - window]
-
-
-@contextmanager
-def _using_threads(threads: int) -> Iterator[None]:
-    before = torch.get_num_threads()
-    torch.set_num_threads(threads)
-    try:
-        yield
-    finally:
-        torch.set_num_threads(before)
 
 
 @lru_cache(maxsize=1)

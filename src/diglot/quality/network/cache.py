@@ -1,28 +1,22 @@
 """A frozen encoder's embeddings of labelled segments, kept on disk from run to run."""
 
-import os
 import sqlite3
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 
 import numpy as np
 import torch
 import xxhash
 
+from diglot.core.cache import cache_folder
 from diglot.core.errors import InputError
 from diglot.core.neural.encoders import Encoder
 from diglot.core.progress import counted, log, progress
 from diglot.quality.network.embedding import Embedded, Passes, Pooling, embed, windows
 from diglot.quality.segments import Segment
 
-_VERSION = 1  # raise it when what `embed` returns changes
+_VERSION = 2  # raise it when what `embed` returns changes
 _LOCK_WAIT_SECONDS = 600
-
-
-def cache_folder() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "diglot"
-    return Path(os.environ.get("DIGLOT_CACHE") or home) / "embeddings"
 
 
 class EmbeddingCache:
@@ -42,7 +36,8 @@ class EmbeddingCache:
         identity = repr(
             (_VERSION, encoder.fingerprint(), encoder.precision, tokens, pooling, sides)
         )
-        self._path = cache_folder() / f"{xxhash.xxh3_64_hexdigest(identity.encode())}.sqlite"
+        name = xxhash.xxh3_64_hexdigest(identity.encode())
+        self._path = cache_folder("embeddings") / f"{name}.sqlite"
         with self._guarded():
             self._path.parent.mkdir(parents=True, exist_ok=True)
             self._table = sqlite3.connect(self._path, timeout=_LOCK_WAIT_SECONDS)

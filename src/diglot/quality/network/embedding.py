@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 import torch
@@ -103,24 +104,36 @@ def embed(
     """Embed one window. `mix` is called only where the pooling does not commute."""
     distinct = list(dict.fromkeys(text for segment in segments for text in segment.texts))
     texts = dict(zip(distinct, _embed_texts(encoder, pooling, distinct, passes, mix), strict=True))
-    rows = [_join([texts[text] for text in segment.texts]) for segment in segments]
-    return Embedded(*map(torch.cat, zip(*rows, strict=True)))
-
-
-def _join(sides: list[_Text]) -> Embedded:
-    layers = torch.stack([side.layers for side in sides], 1)
-    source, translation, *reference = sides
+    rows = [[texts[text] for text in segment.texts] for segment in segments]
+    layers = torch.cat([torch.stack([side.layers for side in row], 1) for row in rows])
+    sources, translations, *references = zip(*rows, strict=True)
+    compared = [
+        _compare(translations, others) for others in (sources, *references) if pooling.features
+    ]
     nothing = layers.new_empty(len(layers), 0)
-    scalars, unmatched = [nothing], [nothing]
-    for other in (source, *reference):
-        if translation.surface and other.surface:
-            matches, vectors = features.match_tokens(translation.tokens, other.tokens)
-            surface = features.compare_surfaces(translation.surface, other.surface)
-            openings = torch.cosine_similarity(translation.opening, other.opening, dim=-1)
-            scalars += [matches, openings, layers.new_tensor(surface).expand(len(layers), -1)]
-            unmatched.append(vectors)
-    truncated = torch.full((len(layers),), any(side.truncated for side in sides))
-    return Embedded(layers, torch.cat(scalars, 1), torch.cat(unmatched, 1), truncated)
+    scalars, unmatched = (
+        torch.cat(parts, 1) for parts in zip([nothing] * 2, *compared, strict=True)
+    )
+    truncated = torch.tensor([any(side.truncated for side in row) for row in rows])
+    return Embedded(
+        layers, scalars, unmatched, truncated.repeat_interleave(len(layers) // len(rows))
+    )
+
+
+def _compare(translations: Sequence[_Text], others: Sequence[_Text]) -> tuple[Tensor, Tensor]:
+    """The scalars and the unmatched vectors of each translation beside its other text."""
+    pairs = list(zip(translations, others, strict=True))
+    matched = features.match_tokens([(one.tokens, other.tokens) for one, other in pairs])
+    matches, unmatched = map(torch.cat, zip(*matched, strict=True))
+    openings = [torch.cat([text.opening for text in side]) for side in (translations, others)]
+    surfaces = matches.new_tensor(
+        [
+            features.compare_surfaces(a.surface, b.surface)
+            for a, b in pairs
+            if a.surface and b.surface
+        ]
+    ).repeat_interleave(len(matches) // len(pairs), 0)
+    return torch.cat([matches, torch.cosine_similarity(*openings, dim=-1), surfaces], 1), unmatched
 
 
 def _embed_texts(
@@ -148,13 +161,16 @@ def _encode(
     encoder: Encoder, pooling: Pooling, ids: list[list[int]], size: int | None, mix: Mix | None
 ) -> list[tuple[Tensor, Tensor]]:
     """For each sentence, its pooled layers and the states of its tokens, as one pass."""
-    encoded: dict[int, tuple[Tensor, Tensor]] = {}
-    for batch in encoder.batches([len(row) for row in ids], size):
+
+    def encode_batch(batch: list[int]) -> list[tuple[int, tuple[Tensor, Tensor]]]:
         states, mask = encoder([ids[index] for index in batch])
         matched = [states[layer].detach() for layer in features.match_layers(encoder.depth)]
         tokens = torch.stack(matched, 1) if pooling.features else mask.new_empty(len(batch), 0)
         pooled = _pool(states, mask, pooling, mix)
-        encoded.update(zip(batch, zip(pooled[:, None], tokens[:, None], strict=True), strict=True))
+        return list(zip(batch, zip(pooled[:, None], tokens[:, None], strict=True), strict=True))
+
+    batches = encoder.batches([len(row) for row in ids], size)
+    encoded = dict(chain.from_iterable(encoder.map_batches(encode_batch, batches)))
     return [encoded[index] for index in range(len(ids))]
 
 

@@ -5,18 +5,21 @@ Stored heads and cached embeddings depend on every number here and on their orde
 
 import math
 import re
-from collections.abc import Sequence
-from itertools import pairwise
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import count, pairwise
 from typing import Any, NamedTuple
 
 import torch
 from torch import Tensor
-from torch.nn import functional
+from torch.nn.utils.rnn import pad_sequence
 
 _MATCH_DEPTHS = (0, 1 / 2, 2 / 3, 5 / 6, 1)  # as shares of the encoder's depth
 _UNMATCHED_DEPTH = _MATCH_DEPTHS.index(2 / 3)
 _UNMATCHED_SHARPNESS = 10
 _FARTHEST_JUMP = 4
+_NO_MATCH = -1e4  # as a cosine, for padding
+_GROUP_CELLS = 1 << 18
 
 SCALARS = 32 * len(_MATCH_DEPTHS) + 60
 """How many numbers one comparison of two texts gives, beside two vectors of the encoder's width."""
@@ -27,40 +30,85 @@ class Surface(NamedTuple):
     items: list[set[Any]]
 
 
+class _Side(NamedTuple):
+    """One text of a pair."""
+
+    cosines: Tensor  # [passes, layers, its tokens, the other text's tokens]
+    norms: Tensor  # [passes, layers, tokens]
+    mean: Tensor  # [passes, layers, width]
+    spread: Tensor  # [passes, layers]: the length of the mean of its tokens' unit vectors
+    unmatched: Tensor  # [passes, width]
+
+
 def match_layers(depth: int) -> list[int]:
     return [round(share * depth) for share in _MATCH_DEPTHS]
 
 
-def match_tokens(translation: Tensor, other: Tensor) -> tuple[Tensor, Tensor]:
+def match_tokens(pairs: Sequence[tuple[Tensor, Tensor]]) -> list[tuple[Tensor, Tensor]]:
     """Match each token to its nearest in the other text, as BERTScore does (Zhang et al. 2020).
 
-    Both texts are [passes, layers, tokens, width]. The results are statistics of the matches, and
-    for each text the mean of its tokens, weighted towards those that match worst.
+    A pair is a translation and another text, each [passes, layers, tokens, width]. Its results are
+    statistics of the matches, and for each text the mean of its tokens, weighted towards those that
+    match worst.
     """
+    sides = [side for pair in pairs for side in _sides(*pair)]
+    statistics: dict[int, Tensor] = {}
+    for group in _alike([side.cosines.shape for side in sides]):
+        statistics.update(zip(group, _match_statistics([sides[n] for n in group]), strict=True))
+    scalars = [torch.cat([side.spread, statistics[n]], 1) for n, side in enumerate(sides)]
+    return [
+        (
+            torch.cat(
+                [torch.cosine_similarity(one.mean, other.mean, dim=-1), *scalars[n : n + 2]], 1
+            ),
+            torch.cat([one.unmatched, other.unmatched], 1),
+        )
+        for n, one, other in zip(count(0, 2), sides[::2], sides[1::2])
+    ]
+
+
+def _sides(translation: Tensor, other: Tensor) -> Iterator[_Side]:
     texts = (translation, other)
-    norms = [text.norm(dim=-1).clamp_(min=1e-9) for text in texts]
-    units = [text / norm[..., None] for text, norm in zip(texts, norms, strict=True)]
-    cosines = units[0] @ units[1].mT
-    scalars = [functional.cosine_similarity(translation.mean(2), other.mean(2), dim=-1)]
-    unmatched = []
-    for text, norm, unit, table in zip(texts, norms, units, (cosines, cosines.mT), strict=True):
-        scalars += [unit.mean(2).norm(dim=-1), *_match_statistics(table, norm)]
+    norms = [torch.linalg.vector_norm(text, dim=-1).clamp_(min=1e-9) for text in texts]
+    cosines = translation @ other.mT / (norms[0][..., None] * norms[1][..., None, :])
+    for text, norm, table in zip(texts, norms, (cosines, cosines.mT), strict=True):
+        spread = torch.linalg.vector_norm(norm.reciprocal()[:, :, None] @ text, dim=(2, 3))
         weights = (-_UNMATCHED_SHARPNESS * table[:, _UNMATCHED_DEPTH].amax(-1)).softmax(-1)
-        unmatched.append((weights[..., None] * text[:, _UNMATCHED_DEPTH]).sum(1))
-    return torch.cat(scalars, 1), torch.cat(unmatched, 1)
+        unmatched = (weights[:, None] @ text[:, _UNMATCHED_DEPTH])[:, 0]
+        yield _Side(table, norm, text.mean(2), spread / text.shape[2], unmatched)
 
 
-def _match_statistics(cosines: Tensor, norms: Tensor) -> list[Tensor]:
-    length, other_length = cosines.shape[-2:]
+def _alike(shapes: Sequence[torch.Size]) -> Iterator[list[int]]:
+    """Tables to work on as one, since each is too small for that to take longer than the calls."""
+    groups = defaultdict(list)
+    for number, shape in enumerate(shapes):
+        groups[shape[:-1].numel(), 1 << shape[-1].bit_length()].append(number)
+    for (rows, columns), group in groups.items():
+        step = max(_GROUP_CELLS // (rows * columns), 1)
+        yield from (group[start : start + step] for start in range(0, len(group), step))
+
+
+def _match_statistics(sides: Sequence[_Side]) -> Tensor:
+    """[sides, passes, statistics], for texts of one length. The other texts' lengths may differ."""
+    norms, tables = (
+        torch.stack([side.norms for side in sides]),
+        [s.cosines.movedim(3, 0) for s in sides],
+    )
+    cosines = pad_sequence(tables, batch_first=True).movedim(1, 4).contiguous()
+    length, longest = cosines.shape[-2:]
+    other_length = norms.new_tensor([len(table) for table in tables]).view(-1, 1, 1, 1)
+    other_places = torch.arange(longest, device=norms.device)
+    means = cosines.sum(-1) / other_length
+    cosines.masked_fill_(other_places >= other_length[..., None], _NO_MATCH)
     best = cosines.amax(-1)
     ranked = best.sort(-1).values
-    margins = best - cosines.mean(-1)
+    margins = best - means
     # Soft partners: with an argmax, a last-digit change could flip a tie and move the score.
     partners = (50 * cosines).softmax(-1)
     mutual = (partners * (50 * cosines).softmax(-2)).sum(-1)
-    places = (partners * torch.arange(other_length, device=best.device)).sum(-1)
+    places = (partners * other_places).sum(-1)
     own_places = torch.arange(length, device=best.device)
-    return [
+    statistics = [
         best.mean(-1),
         best.std(-1, correction=0),
         (best * norms).sum(-1) / norms.sum(-1),
@@ -76,6 +124,7 @@ def _match_statistics(cosines: Tensor, norms: Tensor) -> list[Tensor]:
         (places.diff(dim=-1) - 1).abs().clamp(max=_FARTHEST_JUMP).sum(-1) / length,
         ((places + 0.5) / other_length - (own_places + 0.5) / length).abs().mean(-1),
     ]
+    return torch.cat(statistics, 2)
 
 
 def surface_of(text: str, token_ids: Sequence[int]) -> Surface:
