@@ -14,6 +14,7 @@ import diglot
 from benchmarks.align import peers
 from benchmarks.harness import (
     OUTPUT,
+    current,
     in_turns,
     measure,
     print_machine,
@@ -58,7 +59,7 @@ def large_tmx():
 
 def both(*arguments, extra=""):
     """The release's command, and today's. "{}" in an argument tells their files apart."""
-    pythons = {"release": released(extra) / "python", "now": sys.executable}
+    pythons = {"release": released(extra) / "python", "now": current(extra) / "python"}
     return [
         [python, "-I", *(str(one).replace("{}", name) for one in arguments)]
         for name, python in pythons.items()
@@ -132,7 +133,7 @@ def quality():
     def correlations():
         for name in ("release", "now"):
             (segments,) = json.loads((WORK / f"{name}.json").read_text()).values()
-            scores = [[one["COMET"] for one in segments], [float(one["score"]) for one in rows]]
+            scores = [[one["score"] for one in segments], [float(one["score"]) for one in rows]]
             yield f", Pearson {np.corrcoef(scores)[0, 1]:.3f}"
 
     turns = commands("quality", "score", *files, extra="neural")

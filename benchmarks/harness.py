@@ -62,6 +62,13 @@ def released(extra: str = "") -> Path:
     return peer_environment("release", origin)
 
 
+def current(extra: str = "") -> Path:
+    """The same for this tree, so that neither pays for what only the tests install."""
+    if extra:
+        return peer_environment(f"current-{extra}", "-e", f"{ROOT}[{extra}]", "torch==2.13.0")
+    return peer_environment("current", "-e", str(ROOT))
+
+
 def in_turns(commands: list[list[object]], runs: int) -> list[Cost]:
     """Each command's median, after a run that fills its kernel cache. Turns even out any drift."""
     compileall.compile_dir(ROOT / "src", quiet=1)  # as pip does for a peer

@@ -16,7 +16,7 @@ from released.interface import python_names
 from released.models import FORMAT_1, load_quality_model
 
 import diglot
-from diglot.cli.main import app
+from diglot.cli.main import application
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -73,7 +73,7 @@ def named_files(tmp_path, monkeypatch):
 
 
 def check_usage(words):
-    command = typer.main.get_command(app)
+    command = typer.main.get_command(application())
     while hasattr(command, "commands"):
         command = command.commands[words.pop(0)]
     assert command.make_context("diglot", words).params

@@ -14,7 +14,7 @@ import typer
 from web.samples import FRENCH, running
 
 import diglot
-from diglot.cli.main import app
+from diglot.cli.main import application
 
 
 def _classes_in(hint):
@@ -65,7 +65,7 @@ def python_names():
 
 
 def commands(command=None, path="diglot"):
-    command = command or typer.main.get_command(app)
+    command = command or typer.main.get_command(application())
     arguments = [one.name.upper() for one in command.params if one.param_type_name == "argument"]
     yield " ".join(["$", path, *arguments])
     for one in command.params:

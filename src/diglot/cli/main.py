@@ -4,35 +4,14 @@ import gc
 import logging
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from functools import cache
+from importlib import import_module
 from typing import Annotated, NoReturn
 
 import typer
 
 import diglot
-from diglot.cli import (
-    align,
-    audit,
-    clean,
-    complete,
-    concordance,
-    convert,
-    demo,
-    lexicon,
-    links,
-    lm,
-    merge,
-    phrases,
-    project,
-    quality,
-    serve,
-    tags,
-    terms,
-    train,
-    translate,
-    vocab,
-    warm,
-)
 from diglot.cli.groups import taking_groups
 from diglot.cli.paths import guarded
 from diglot.cli.pipes import guard_standard_streams
@@ -45,46 +24,52 @@ from diglot.core.progress import log
 BAD_INPUT = 2
 INTERRUPTED = 130
 
-app = typer.Typer(
-    help="Learn from your own translations.",
-    no_args_is_help=True,
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
-    context_settings={"help_option_names": ["-h", "--help"]},
-)
-for command in (
-    train.train,
-    translate.translate,
-    translate.analyze,
-    complete.complete,
-    concordance.concordance,
-    audit.audit,
-    clean.clean,
-    align.align,
-    lexicon.lexicon,
-    terms.terms,
-    phrases.phrases,
-    links.show,
-    links.aer,
-    links.symmetrize,
-    links.curve,
-    convert.convert,
-    merge.merge,
-    tags.tags,
-    project.project,
-    serve.serve,
-    demo.demo,
-    warm.warm,
-):
-    app.command()(command)
-app.add_typer(lm.app, name="lm")
-app.add_typer(vocab.app, name="vocab")
-app.add_typer(quality.app, name="quality")
-for group in (app, lm.app, vocab.app, quality.app):
+# Each command's module, in the order of the help. A module with an `app` is a group of commands.
+_MODULES = {
+    "train": "train", "translate": "translate", "analyze": "translate", "complete": "complete",
+    "concordance": "concordance", "audit": "audit", "clean": "clean", "align": "align",
+    "lexicon": "lexicon", "terms": "terms", "phrases": "phrases", "show": "links", "aer": "links",
+    "symmetrize": "links", "curve": "links", "convert": "convert", "merge": "merge", "tags": "tags",
+    "project": "project", "serve": "serve", "demo": "demo", "warm": "warm", "lm": "lm",
+    "vocab": "vocab", "quality": "quality",
+}  # fmt: skip
+
+
+def application(names: Iterable[str] = _MODULES) -> typer.Typer:
+    app = typer.Typer(
+        help="Learn from your own translations.",
+        no_args_is_help=True,
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_configure)
+    for name in names:
+        module = import_module(f"diglot.cli.{_MODULES[name]}")
+        if hasattr(module, "app"):
+            app.add_typer(_prepared_group(module.app), name=name)
+        else:
+            app.command()(_prepared(getattr(module, name)))
+    return app
+
+
+def _prepared(command: Callable[..., None]) -> Callable[..., None]:
+    return taking_quiet(guarded(taking_groups(command)))
+
+
+@cache
+def _prepared_group(group: typer.Typer) -> typer.Typer:
     for entry in group.registered_commands:
         assert entry.callback
-        entry.callback = taking_quiet(guarded(taking_groups(entry.callback)))
+        entry.callback = _prepared(entry.callback)
+    return group
+
+
+def _application_for(arguments: list[str]) -> typer.Typer:
+    """With the named command alone, since all of them take a tenth of a second to build."""
+    first = next((word for word in arguments if word not in ("-q", "--quiet")), "")
+    return application([first] if first in _MODULES else _MODULES)
 
 
 def _print_version(wanted: bool) -> None:
@@ -93,7 +78,6 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _configure(
     quiet: Quiet = False,
     version: Annotated[
@@ -121,7 +105,7 @@ def run(arguments: list[str]) -> int:
     handler = _StandardErrorHandler()
     log.addHandler(handler)
     try:
-        status = _status_of(lambda: app(arguments, prog_name="diglot"))
+        status = _status_of(lambda: _application_for(arguments)(arguments, prog_name="diglot"))
         if status == INTERRUPTED:  # the reader may be waiting too, as a pager does
             return status
         delivery = _status_of(sys.stdout.flush, is_silent=status == BAD_INPUT)

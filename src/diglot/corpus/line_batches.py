@@ -6,7 +6,7 @@ from typing import TypeAlias
 import numpy as np
 import pyarrow.compute as pc
 
-from diglot.core.columns import Column, column_of, lines_of, numbers_of
+from diglot.core.columns import Column, column_of, lines_of, numbers_of, take
 from diglot.core.errors import InputError
 from diglot.core.progress import counted
 from diglot.corpus.corpus_file import CorpusFile
@@ -22,7 +22,7 @@ def read_joined(file: CorpusFile, separator: str, halve: Halve) -> Iterator[Batc
         numbers = range(first, first + len(lines))
         halves = pc.split_pattern(lines, separator)
         if np.all(np.diff(numbers_of(halves.offsets)) == 2):
-            source, target = pc.list_element(halves, 0), pc.list_element(halves, 1)
+            source, target = (take(halves.values, np.arange(len(lines)) * 2 + at) for at in (0, 1))
         else:
             sides = [halve(*line, file) for line in zip(lines.to_pylist(), numbers, strict=True)]
             source, target = map(column_of, zip(*sides, strict=True))
