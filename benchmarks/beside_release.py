@@ -7,6 +7,7 @@ import json
 import shutil
 import sys
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -88,9 +89,13 @@ def two_lines():
 
 def cold():
     script = 'rm -rf "$0" && DIGLOT_CACHE="$0" NUMBA_CACHE_DIR="$0" "$@"'
-    for name in ("align", "audit"):
-        turns = [["sh", "-c", script, WORK / "cache", *one] for one in commands(name, two_lines())]
-        yield row(f"First `{name}` of two lines, empty cache", turns)
+    memory = WORK / "memory.tsv"
+    diglot.write_corpus(islice(diglot.read_corpus(unpacked("memory/en-de.tsv")), 2000), memory)
+    jobs = [("align", "two lines", two_lines())]
+    jobs += [("audit", "two lines", two_lines()), ("audit", "2,000 pairs", memory)]
+    for name, size, path in jobs:
+        turns = [["sh", "-c", script, WORK / "cache", *one] for one in commands(name, path)]
+        yield row(f"First `{name}` of {size}, empty cache", turns)
 
 
 def warm():

@@ -56,7 +56,7 @@ def peer_environment(name: str, *requirements: str) -> Path:
 
 def released(extra: str = "") -> Path:
     """The `bin` folder of an environment with the first release, installed from git."""
-    origin = f"git+{ROOT.as_uri()}@{RELEASE}"
+    origin = f"git+file://localhost{ROOT}@{RELEASE}"
     if extra:
         return peer_environment(f"release-{extra}", f"diglot[{extra}] @ {origin}", "torch==2.13.0")
     return peer_environment("release", origin)

@@ -112,7 +112,8 @@ def test_a_model_can_be_saved_as_the_current_folder(here, cli, monkeypatch):
 def test_every_parameter_that_takes_a_path_says_what_is_done_with_it():
     names = {"FILE", "CORPUS", "MODEL", "LM", "CODEC", "LINKS", "DATA", "OUT"}
     seen = 0
-    for group in (main.app, main.lm.app, main.vocab.app, main.quality.app):
+    app = main.application()
+    for group in (app, *(one.typer_instance for one in app.registered_groups)):
         for entry in group.registered_commands:
             command = taking_groups(inspect.unwrap(entry.callback))
             for parameter in inspect.signature(command).parameters.values():

@@ -7,11 +7,11 @@ from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from diglot.align.options import SUBWORDS, Subwords
 from diglot.align.subwords import check_pieces, spelt_text
 from diglot.core.arrays import Bools, Float32s, Int64s, offsets_of
+from diglot.core.columns import release_memory
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import counted, log, progress
 from diglot.core.runtime.shards import map_shards
@@ -247,8 +247,8 @@ class BitextReader:
         for _ in map_shards(TokenStore.flush, stores, threads):
             pass
         self._pairs_read += len(stores[0])
-        if len(stores[0]) > _FEW_PAIRS:  # or Arrow keeps it from the arrays of training
-            pa.default_memory_pool().release_unused()
+        if len(stores[0]) > _FEW_PAIRS:
+            release_memory()
         return Bitext(
             (stores[0], stores[1]),
             self._name,

@@ -50,7 +50,8 @@ def held_out_evidence(
         own = np.zeros(len(lookup.matrices) * cells, np.float32)  # takes no memory until written
         if weights.any():
             posteriors = scorer.posteriors(number, shard, (FORWARD, REVERSE))
-            _own_counts(shard, posteriors, lookup.factors, weights, own)
+            places = (np.empty(one.given.max(), np.int64) for one in posteriors)
+            _own_counts(shard, posteriors, lookup.factors, weights, own, *places)
             del posteriors
         grids = lookup.grids(shard, own, _MARGIN)
         _best_mutuals(grids, shard, unigrams, source.mutuals, target.mutuals)
@@ -80,10 +81,11 @@ def _own_counts(
     factors: tuple[Factors, Factors],
     copies: Int64s,
     own: Float32s,
+    rows: Int64s,
+    columns: Int64s,
 ) -> None:
     """For each level, a reverse grid of what the cell's pair added to the cell's count."""
     (forward, reverse), levels = posteriors, factors[0].ids.shape[1]
-    rows, columns = np.empty((2, max(forward.given.max(), reverse.given.max())), np.int64)
     for pair in range(len(copies)):
         words, other_words = forward.given[pair], reverse.given[pair]
         width, forward_width = row_width(other_words), row_width(words)

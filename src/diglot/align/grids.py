@@ -1,12 +1,13 @@
 """One number for each word pair of each sentence pair of a shard, in one direction."""
 
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from diglot.align.bitext import Shard
-from diglot.core.arrays import Float32s, Int64s
-from diglot.core.runtime.kernels import inline_kernel, kernel
+from diglot.core.arrays import Float32s, Int64s, offsets_of
+from diglot.core.runtime.kernels import inline_kernel
 from diglot.core.runtime.lanes import LANES
 
 
@@ -34,25 +35,25 @@ def word_cells(grids: Grids, pair: int) -> Float32s:
     return rows[:, 1 : grids.given[pair] + 1]
 
 
-@kernel
 def blank_grids(shard: Shard) -> tuple[Grids, Grids]:
     """The forward and the reverse grids, not yet filled."""
-    source = shard.source.offsets[1:] - shard.source.offsets[:-1]
-    target = shard.target.offsets[1:] - shard.target.offsets[:-1]
+    source, target = (side.offsets[1:] - side.offsets[:-1] for side in shard)
     return _blank(source, target), _blank(target, source)
 
 
-@kernel
 def _blank(given: Int64s, emitted: Int64s) -> Grids:
-    starts = np.zeros(len(given) + 1, np.int64)
-    for pair in range(len(given)):
-        starts[pair + 1] = starts[pair] + emitted[pair] * row_width(given[pair])
-    return Grids(aligned_buffer(starts[-1]), starts, given, emitted)
+    starts = offsets_of(emitted * (given + LANES & -LANES))
+    (cells,) = aligned_buffers(int(starts[-1]))
+    return Grids(cells, starts, given, emitted)
 
 
-@kernel
-def aligned_buffer(size: int) -> Float32s:
-    """An uninitialised array whose lanes do not straddle cache lines."""
-    buffer = np.empty(size + LANES, np.float32)
-    skip = -(np.int64(buffer.ctypes.data) >> 2) & LANES - 1
-    return buffer[skip : skip + size]
+def aligned_buffers(*sizes: int) -> list[Float32s]:
+    """Uninitialised arrays of whole lanes, which do not straddle cache lines."""
+    rounded = [size + -size % LANES for size in sizes]
+    buffer = np.empty(sum(rounded) + LANES, np.float32)
+    skip = -(buffer.ctypes.data >> 2) % LANES
+    return [buffer[start:stop] for start, stop in pairwise(accumulate(rounded, initial=skip))]
+
+
+def word_pairs(grids: Grids) -> int:
+    return int(grids.given @ grids.emitted)

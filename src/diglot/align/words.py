@@ -144,7 +144,10 @@ class Forms:
     @cached_property
     def signatures(self) -> Array:
         """128 bits a token, as uint64[tokens, 2], with a bit set for each pair of letters."""
-        return _signatures(*column_bytes(self._plain))
+        signatures = np.zeros((len(self._plain), 2), np.uint64)
+        letters = np.zeros(_SIGNED_LETTERS + 2, np.int64)  # with a 0 for each end of the word
+        _sign(*column_bytes(self._plain), letters, signatures)
+        return signatures
 
 
 def _plain(words: Column) -> Column:
@@ -173,12 +176,11 @@ def _joined(*levels: Level) -> Level:
 
 
 @kernel
-def _signatures(text: UInt8s, offsets: Int64s) -> Array:
-    signatures = np.zeros((len(offsets) - 1, 2), np.uint64)
-    letters = np.zeros(_SIGNED_LETTERS + 2, np.int64)  # with a 0 for each end of the word
+def _sign(text: UInt8s, offsets: Int64s, letters: Int64s, signatures: Array) -> None:
     for word in range(len(signatures)):
         length = 0
-        for byte in text[offsets[word] : offsets[word + 1]]:
+        for at in range(offsets[word], offsets[word + 1]):
+            byte = text[at]
             if byte & 0xC0 != 0x80:
                 if length == _SIGNED_LETTERS:
                     break
@@ -191,4 +193,3 @@ def _signatures(text: UInt8s, offsets: Int64s) -> Array:
             bit = (letters[place] * 0x2545F4914F6CDD1D + letters[place + 1]) * 0x5851F42D4C957F2D
             bit = bit >> 57 & 127
             signatures[word, bit >> 6] |= np.uint64(1) << np.uint64(bit & 63)
-    return signatures

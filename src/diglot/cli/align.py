@@ -1,5 +1,6 @@
 """`diglot align`."""
 
+import os
 from typing import Annotated, Any
 
 import typer
@@ -79,6 +80,8 @@ def align(
     resources: Resources,
 ) -> None:
     """Align words, and print a line of i-j links for each pair."""
+    # Arrow's own allocator would keep 30 MB from the reading, which training cannot use.
+    os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
     from diglot.align.aligner import Aligner
 
     for_training = {

@@ -60,6 +60,12 @@ def take(column: Column, positions: Array) -> Column:
     return column.take(pa.Array.from_buffers(pa.int64(), len(positions), [None, indices]))
 
 
+def release_memory() -> None:
+    """Give back what Arrow and the C library have kept, since each hides it from the other."""
+    for pool in (pa.default_memory_pool(), pa.system_memory_pool()):
+        pool.release_unused()
+
+
 def matches(column: Column, pattern: str) -> Bools:
     """Which strings hold a match of a regular expression, in RE2's syntax."""
     import pyarrow.compute as pc

@@ -4,6 +4,7 @@ Counts are fixed-point integers: their sums are exact in any order, and they nev
 float32 does at 2**24.
 """
 
+from itertools import pairwise
 from threading import Lock
 from typing import NamedTuple
 
@@ -19,7 +20,7 @@ _PARTITION_BITS = 3
 _PARTITIONS = 1 << _PARTITION_BITS
 _FREE = -1
 _LOOKAHEAD = 12
-_ADDED_AT_ONCE = 1 << 18
+_ADDED_AT_ONCE = 1 << 16
 
 
 class PairCounts(NamedTuple):
@@ -68,8 +69,12 @@ class PairCounter:
             self._add(PairCounts(*(column[start : start + _ADDED_AT_ONCE] for column in counts)))
 
     def _add(self, counts: PairCounts) -> None:
-        entries, ends = _partition(counts)
-        for part, (start, stop) in enumerate(zip([0, *ends], ends, strict=False)):
+        entries, ends = (
+            np.empty(3 * len(counts.keys), np.int64),
+            np.zeros(_PARTITIONS + 1, np.int64),
+        )
+        _partition(counts, entries, ends)
+        for part, (start, stop) in enumerate(pairwise([0, *ends[:-1].tolist()])):
             with self._locks[part]:
                 while start < stop:
                     start, self._used[part] = _add(
@@ -120,14 +125,12 @@ def _home(key: int, slots: int) -> int:
 
 
 @kernel
-def _partition(counts: PairCounts) -> tuple[Int64s, list[int]]:
+def _partition(counts: PairCounts, entries: Int64s, ends: Int64s) -> None:
     """Entries laid out as in a table, grouped by partition, and where each group ends."""
-    ends = np.zeros(_PARTITIONS + 1, np.int64)
     for key in counts.keys:
         ends[_partition_of(key) + 1] += 1
     for part in range(_PARTITIONS):
         ends[part + 1] += ends[part]
-    entries = np.empty(3 * len(counts.keys), np.int64)
     for index, key in enumerate(counts.keys):
         part = _partition_of(key)
         place = 3 * ends[part]
@@ -135,7 +138,6 @@ def _partition(counts: PairCounts) -> tuple[Int64s, list[int]]:
         entries[place + 1] = counts.counts[index]
         entries[place + 2] = counts.peaks[index]
         ends[part] += 1
-    return entries, [ends[part] for part in range(_PARTITIONS)]
 
 
 @kernel

@@ -12,10 +12,10 @@ from diglot.align.em.counts import ONE, PairCounter, PairCounts, added, summed
 from diglot.align.em.positions import Positions
 from diglot.align.em.translation import Lookup
 from diglot.align.encoder.guide import Guide
-from diglot.align.grids import Grids, row_width
+from diglot.align.grids import Grids, row_width, word_pairs
 from diglot.align.options import FORWARD, REVERSE
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s
-from diglot.core.runtime.kernels import kernel
+from diglot.core.runtime.kernels import bare_kernel, kernel
 from diglot.core.runtime.shards import tally_shards
 from diglot.core.tokens import Sentences
 
@@ -121,7 +121,12 @@ class Expectation:
         _, least_share, geometric_mean, prune = self.counting
         ways = FORWARD in self.positions, REVERSE in self.positions
         least = max(prune, 1 / ONE)
-        keys, shares = _shares(shard, grids, ways, self.counted_ids, float(least_share), least)
+        keys = np.empty(word_pairs(grids[0]) + 1, np.int64)
+        shares = np.empty(len(keys), np.float32)
+        targets = self.counted_ids[1].take(shard.target.ids)
+        sources = self.counted_ids[0].take(shard.source.ids)
+        size = _shares(sources, targets, grids, ways, float(least_share), least, keys, shares)
+        keys, shares = keys[:size], shares[:size]
         if geometric_mean and all(ways):
             np.sqrt(shares, out=shares)
         counts = (shares * np.float32(ONE)).astype(np.int64)
@@ -142,33 +147,32 @@ def _count_null(grids: Grids, text: Sentences, ids: Int32s, counts: Int64s) -> N
             counts[ids[text.ids[text.offsets[pair] + word]]] += int(posterior * ONE)
 
 
-@kernel
+@bare_kernel
 def _shares(
-    shard: Shard,
+    sources: Int32s,
+    targets: Int32s,
     grids: tuple[Grids, Grids],
     ways: tuple[bool, bool],
-    ids: tuple[Int32s, Int32s],
     least_share: float,
     floor: float,
-) -> tuple[Int64s, Float32s]:
+    keys: Int64s,
+    shares: Float32s,
+) -> int:
     """Each cell's expected link: the product of its posteriors (Liang, Taskar and Klein 2006)."""
     forward, reverse = grids
-    keys = np.empty((forward.given * forward.emitted).sum() + 1, np.int64)
-    shares, targets = np.empty(len(keys), np.float32), np.empty(forward.emitted.max(), np.int64)
-    size, one = np.uintp(0), np.float32(1)
+    size, one, first_source, first_target = np.uintp(0), np.float32(1), 0, 0
     for pair in range(len(forward.given)):
         words, other_words = forward.given[pair], forward.emitted[pair]
         choices = (words if ways[0] else 1) * (other_words if ways[1] else 1)
         least, width = np.float32(max(least_share / max(choices, 1), floor)), row_width(words)
-        for j in range(other_words):
-            targets[j] = ids[1][shard.target.ids[shard.target.offsets[pair] + j]]
         for i in range(words):
-            source = np.int64(ids[0][shard.source.ids[shard.source.offsets[pair] + i]]) << 32
+            source = np.int64(sources[first_source + i]) << 32
             column = forward.starts[pair] + i + 1
             row = reverse.starts[pair] + i * row_width(other_words) + 1
             for j in range(other_words):
                 share = forward.cells[np.uintp(column + j * width)] if ways[0] else one
                 share *= reverse.cells[np.uintp(row + j)] if ways[1] else one
-                keys[size], shares[size] = source | targets[np.uintp(j)], share
+                keys[size], shares[size] = source | targets[np.uintp(first_target + j)], share
                 size += np.uintp(share >= least)
-    return keys[:size], shares[:size]
+        first_source, first_target = first_source + words, first_target + other_words
+    return int(size)

@@ -12,9 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diglot.align.em.counts import ONE
-from diglot.align.grids import Grids, aligned_buffer, row_width
+from diglot.align.grids import Grids, aligned_buffers, row_width
 from diglot.core.arrays import Array, Float32s, Float64s
-from diglot.core.runtime.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel
 from diglot.core.runtime.lanes import LANES, load, splat, store, total
 
 BAND = 8
@@ -49,7 +49,7 @@ class HmmPositions:
         weights = self.weights.astype(np.float32)
         steps = _Steps(weights[:-1] - weights[-1], weights[-1], np.float32(self.null))
         jumps = np.zeros((2, _TAPS + 1))
-        likelihood = _forward_backward(grids, steps, tally is not None, jumps)
+        likelihood = _forward_backward(grids, steps, _work_for(grids), tally is not None, jumps)
         if tally is not None:
             tally += (jumps * ONE).astype(np.int64)
         return likelihood
@@ -101,26 +101,18 @@ class _Work(NamedTuple):
     made: Float32s  # lanes for each jump of the band
 
 
-@kernel
-def _forward_backward(grids: Grids, steps: _Steps, counting: bool, tally: Float64s) -> float:
-    """Turn the grids into posteriors, and return their log-likelihood."""
-    widest = row_width(grids.given.max())
-    largest = (grids.starts[1:] - grids.starts[:-1]).max()
-    work = _Work(
-        aligned_buffer(widest),
-        aligned_buffer(widest + 2 * _MARGIN),
-        aligned_buffer(widest),
-        aligned_buffer(widest),
-        aligned_buffer(largest),
-        aligned_buffer(largest),
-        aligned_buffer(grids.emitted.max()),
-        aligned_buffer(_TAPS * LANES),
-    )
-    return _run_pairs(grids, steps, work, counting, tally)
+def _work_for(grids: Grids) -> _Work:
+    row, words = int(grids.given.max()) + LANES & -LANES, int(grids.emitted.max())
+    grid = int((grids.starts[1:] - grids.starts[:-1]).max())
+    sizes = row, row + 2 * _MARGIN, row, row, grid, grid, words, _TAPS * LANES
+    return _Work(*aligned_buffers(*sizes))
 
 
 @bare_kernel
-def _run_pairs(grids: Grids, steps: _Steps, work: _Work, counting: bool, tally: Float64s) -> float:
+def _forward_backward(
+    grids: Grids, steps: _Steps, work: _Work, counting: bool, tally: Float64s
+) -> float:
+    """Turn the grids into posteriors, and return their log-likelihood."""
     likelihood = 0.0
     for pair in range(len(grids.given)):
         if grids.given[pair]:

@@ -20,6 +20,7 @@ from diglot.align.encoder.guide import Guide
 from diglot.align.options import DIRECTIONS, TEXTBOOK_METHODS, Method
 from diglot.align.words import WHOLE, Forms
 from diglot.core.arrays import Int64s
+from diglot.core.columns import release_memory
 from diglot.core.errors import InputError
 from diglot.core.progress import log, progress
 
@@ -48,8 +49,7 @@ _BACKOFF = _Stage(
 _LARGE_CORPUS = 500_000  # tokens; from here on, fewer rounds do as well
 _MOST_PRUNED = 0.5
 _PAIR_GROWTH = 0.7  # distinct pairs grow with about this power of the text
-_WHOLE_ROUNDS = 2  # the last rounds, which read all of the corpus
-_GROWTH = 3  # of the sample, from one round to the next
+_GROWTH = 2  # of the sample, from one round to the next
 _SAMPLE_SHARDS = 32  # the least that a round reads: about half a million tokens
 _JUMP_SHARDS = 24  # so few weights are settled by a sample
 
@@ -83,7 +83,7 @@ def schedule_for(
 
 def _stride(shards: int, rounds_left: int) -> int:
     """Early rounds settle only the frequent words, which a part of a large corpus does as well."""
-    stride: int = _GROWTH ** max(rounds_left + 1 - _WHOLE_ROUNDS, 0)
+    stride: int = _GROWTH**rounds_left
     return max(min(stride, shards // _SAMPLE_SHARDS), 1)
 
 
@@ -179,6 +179,8 @@ class Trainer:
         if self._sample and stage is not _STEMS:
             sums = self._sample.extrapolated(sums, expectation)
         counts, tally = sums
+        if self._bitext.tokens >= _LARGE_CORPUS:
+            release_memory()
         positions = {}
         for way, model in expectation.positions.items():
             self._record(model.name, way, number, tally.likelihoods[way], tally.seen[1 - way])

@@ -18,13 +18,15 @@ import numpy as np
 from diglot.align.bitext import Shard
 from diglot.align.em.counts import ONE, PairCounts, added, totals
 from diglot.align.em.sparse import SparseMatrix, fetch_cells, read_cells, sparse_matrix
-from diglot.align.grids import Grids, aligned_buffer, blank_grids, row_width
+from diglot.align.grids import Grids, aligned_buffers, blank_grids, row_width
 from diglot.align.words import WHOLE, Forms, Words
 from diglot.core.arrays import Array, Float32s, Float64s, Int32s, Int64s
-from diglot.core.runtime.kernels import bare_kernel, kernel
+from diglot.core.runtime.kernels import bare_kernel
 from diglot.core.runtime.lanes import LANES, load, positive_part, shared_bits, splat, store
 from diglot.core.runtime.shards import map_shards
 
+_MOST_LEVELS = 6  # three, and three of a base
+_NOTHING = np.zeros(0, np.float32)
 _CHANCE_LIKENESS = 0.3  # unrelated words share up to about this part of their letter pairs
 
 
@@ -59,7 +61,7 @@ class Lookup(NamedTuple):
     likeness: float
 
     def grids(
-        self, shard: Shard, withheld: Float32s | None = None, margin: float = 0.0
+        self, shard: Shard, withheld: Float32s = _NOTHING, margin: float = 0.0
     ) -> tuple[Grids, Grids]:
         """t / u for each cell of the shard, forward and reverse.
 
@@ -67,7 +69,9 @@ class Lookup(NamedTuple):
         """
         grids = blank_grids(shard)
         columns = _blank_columns(len(self.matrices), grids[0].emitted.max())
-        _fill(shard, self.matrices, self.factors, self.likeness, withheld, margin, columns, grids)
+        # Each other length of the tuple, or None for `withheld`, would compile `_fill` once more.
+        matrices = (self.matrices * _MOST_LEVELS)[:_MOST_LEVELS]
+        _fill(shard, matrices, self.factors, self.likeness, withheld, margin, columns, grids)
         return grids
 
 
@@ -107,10 +111,13 @@ class TranslationTable:
             for side, counts in zip(words, null_counts, strict=True)
         ]
 
-        def estimate(letters: int) -> tuple[SparseMatrix, tuple[Float64s, Float64s]]:
-            level = counts
-            if letters != smoothing.stems[-1]:
-                level = counts.merged(words[0].parents(letters), words[1].parents(letters))
+        def counted(letters: int) -> tuple[int, PairCounts]:
+            if letters == smoothing.stems[-1]:
+                return letters, counts
+            return letters, counts.merged(words[0].parents(letters), words[1].parents(letters))
+
+        def estimate(at: tuple[int, PairCounts]) -> tuple[SparseMatrix, tuple[Float64s, Float64s]]:
+            letters, level = at
             rows, columns = (len(side.level(letters).frequencies) for side in words)
             linked = (
                 totals(level.ids(0), level.counts, rows),
@@ -118,7 +125,8 @@ class TranslationTable:
             )
             return sparse_matrix((rows, columns), *_cells(level, leave_out)), linked
 
-        levels = list(map_shards(estimate, list(smoothing.stems), threads))
+        # Merging takes the most memory, so this thread does one level at a time.
+        levels = list(map_shards(estimate, map(counted, smoothing.stems[::-1]), threads))[::-1]
         self._matrices = tuple(matrix for matrix, _ in levels)
         self._linked = [linked for _, linked in levels]
         if base:
@@ -158,16 +166,10 @@ def _null_ratios(words: Words, counts: Int64s, strength: float) -> Float64s:
     return (counts / ONE / words.unigram + strength) / (int(counts.sum()) / ONE + strength)
 
 
-@kernel
 def _cells(level: PairCounts, leave_out: bool) -> tuple[Int32s, Int32s, Float32s]:
-    rows, columns = np.empty(len(level.keys), np.int32), np.empty(len(level.keys), np.int32)
-    values = np.empty(len(level.keys), np.float32)
-    size = 0
-    for index, key in enumerate(level.keys):
-        count = level.counts[index] - leave_out * level.peaks[index]
-        rows[size], columns[size], values[size] = key >> 32, key & 0xFFFFFFFF, count / ONE
-        size += count > 0
-    return rows[:size], columns[:size], values[:size]
+    counts = level.counts - level.peaks if leave_out else level.counts
+    kept = np.flatnonzero(counts > 0)
+    return level.ids(0)[kept], level.ids(1)[kept], (counts[kept] / ONE).astype(np.float32)
 
 
 class _Columns(NamedTuple):
@@ -183,7 +185,7 @@ class _Columns(NamedTuple):
 
 def _blank_columns(levels: int, longest: int) -> _Columns:
     size = (levels + 1) * (longest + LANES)
-    given, emitted, lengths, forward = (aligned_buffer(size) for _ in range(4))
+    given, emitted, lengths, forward = aligned_buffers(*[int(size)] * 4)
     ids, signatures = np.zeros(size, np.int32), np.zeros(size, np.uint64)
     return _Columns(ids, given, emitted, signatures, lengths, forward)
 
@@ -194,12 +196,12 @@ def _fill(
     matrices: tuple[SparseMatrix, ...],
     factors: tuple[Factors, Factors],
     likeness: float,
-    withheld: Float32s | None,
+    withheld: Float32s,
     margin: float,
     columns: _Columns,
     grids: tuple[Grids, Grids],
 ) -> None:
-    (source, target), (forward, reverse), levels = factors, grids, len(matrices)
+    (source, target), (forward, reverse), levels = factors, grids, factors[0].ids.shape[1]
     for pair in range(len(forward.given)):
         words, other_words = forward.given[pair], forward.emitted[pair]
         width, forward_width = row_width(other_words), row_width(words)
@@ -224,7 +226,7 @@ def _fill(
                 for level in range(levels):
                     at = level * width + lane
                     count = read_cells(matrices[level], source.ids[word, level], columns.ids, at)
-                    if withheld is not None:
+                    if len(withheld):
                         own = load(withheld, level * len(reverse.cells) + row + lane)
                         count = positive_part(count - (own + splat(margin)))
                     count += alike if level == 0 else splat(0)

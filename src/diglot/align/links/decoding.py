@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from diglot.align.grids import Grids, row_width
+from diglot.align.grids import Grids, row_width, word_pairs
 from diglot.align.links.arrays import MAX_POSITION, Links, gather_links
 from diglot.align.options import FORWARD
 from diglot.core.arrays import Float32s, Float64s, Int64s
@@ -34,15 +34,24 @@ def rate_links(links: Links, grids: tuple[Grids, Grids], ways: Sequence[int]) ->
     A pair's score is the mean, over the words of both sides, of the word's best link's confidence.
     """
     forward_weight = (FORWARD in ways) / len(ways)
-    return Decoded(links, *_rate(links, grids, forward_weight))
+    given, emitted = grids[0].given, grids[0].emitted
+    sizes = len(links.keys), len(given), int((given + emitted).max())
+    confidences, scores, best = (np.zeros(size, np.float32) for size in sizes)
+    _rate(links, grids, forward_weight, confidences, scores, best)
+    return Decoded(links, confidences, scores)
+
+
+def agreed_links(grids: tuple[Grids, Grids], threshold: float) -> Links:
+    """The links whose mean posterior passes the threshold."""
+    keys = np.empty(word_pairs(grids[0]) + 1, np.int64)
+    offsets = np.zeros(len(grids[0].starts), np.int64)
+    _agree(grids, threshold, keys, offsets)
+    return Links(keys[: offsets[-1]].copy(), offsets)
 
 
 @kernel
-def agreed_links(grids: tuple[Grids, Grids], threshold: float) -> Links:
-    """The links whose mean posterior passes the threshold."""
+def _agree(grids: tuple[Grids, Grids], threshold: float, keys: Int64s, offsets: Int64s) -> None:
     forward, reverse = grids
-    keys = np.empty((forward.given * forward.emitted).sum() + 1, np.int64)
-    offsets = np.zeros(len(forward.starts), np.int64)
     size, least = np.uintp(0), np.float32(2 * threshold)
     for pair in range(len(forward.given)):
         for i in range(forward.given[pair]):
@@ -50,7 +59,6 @@ def agreed_links(grids: tuple[Grids, Grids], threshold: float) -> Links:
                 keys[size] = i << 16 | j
                 size += np.uintp(_cell(forward, pair, j, i) + _cell(reverse, pair, i, j) > least)
         offsets[pair + 1] = size
-    return Links(keys[:size].copy(), offsets)
 
 
 @kernel
@@ -96,18 +104,20 @@ def _best(grids: Grids, margin: float) -> tuple[Int64s, Int64s, Int64s]:
 
 @kernel
 def _rate(
-    links: Links, grids: tuple[Grids, Grids], forward_weight: float
-) -> tuple[Float32s, Float32s]:
+    links: Links,
+    grids: tuple[Grids, Grids],
+    forward_weight: float,
+    confidences: Float32s,
+    scores: Float32s,
+    best: Float32s,
+) -> None:
     forward, reverse = grids
-    confidences = np.empty(len(links.keys), np.float32)
-    scores = np.zeros(len(forward.given), np.float32)
-    best = np.zeros((forward.given + forward.emitted).max(), np.float32)
     for pair in range(len(scores)):
         for link in range(links.offsets[pair], links.offsets[pair + 1]):
             i, j = links.keys[link] >> 16, links.keys[link] & MAX_POSITION
             confidence = forward_weight * _cell(forward, pair, j, i)
             confidence += (1 - forward_weight) * _cell(reverse, pair, i, j)
-            confidences[link] = np.minimum(confidence, 1)
+            confidences[link] = min(confidence, 1.0)
             for word in (i, forward.given[pair] + j):
                 best[word] = max(best[word], confidences[link])
         words = forward.given[pair] + forward.emitted[pair]
@@ -115,4 +125,3 @@ def _rate(
             scores[pair] += best[word] / words
             best[word] = 0
         scores[pair] = min(scores[pair], 1)
-    return confidences, scores

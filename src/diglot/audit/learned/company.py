@@ -56,7 +56,9 @@ class Company:
         return _products(self._vectors, self._rows[words], self._rows[others])
 
     def shared_frames(self, words: Int64s, others: Int64s) -> Float64s:
-        return _shared(self._frames, self._first_frames, words, others)
+        found = np.zeros(len(words))
+        _shared(self._frames, self._first_frames, words, others, found)
+        return found
 
     def meetings(self, words: Int64s, others: Int64s) -> Int64s:
         """How often one token parts them, as in "left or right"."""
@@ -92,15 +94,17 @@ def _products(vectors: Float32s, rows: Int64s, others: Int64s) -> Float64s:
 
 
 @kernel
-def _shared(values: Int64s, starts: Int64s, rows: Int64s, others: Int64s) -> Float64s:
+def _shared(values: Int64s, starts: Int64s, rows: Int64s, others: Int64s, found: Float64s) -> None:
     """How many values two sorted rows share. They are hashes, so the first are a fair sample."""
-    found = np.zeros(len(rows))
     for n in range(len(rows)):
-        ours = values[starts[rows[n]] : starts[rows[n] + 1]]
-        theirs = values[starts[others[n]] : starts[others[n] + 1]]
-        few, many = (ours, theirs) if len(ours) < len(theirs) else (theirs, ours)
-        for value in few[:_MOST_FRAMES]:
-            place = np.searchsorted(many, value)
-            found[n] += place < len(many) and many[place] == value
-        found[n] *= max(len(few) / _MOST_FRAMES, 1)
-    return found
+        few, many = rows[n], others[n]
+        if starts[few + 1] - starts[few] >= starts[many + 1] - starts[many]:
+            few, many = many, few
+        size, low, end = starts[few + 1] - starts[few], starts[many], starts[many + 1]
+        for at in range(starts[few], starts[few] + min(size, _MOST_FRAMES)):
+            high = end
+            while low < high:
+                middle = low + high >> 1
+                low, high = (middle + 1, high) if values[middle] < values[at] else (low, middle)
+            found[n] += low < end and values[low] == values[at]
+        found[n] *= max(size / _MOST_FRAMES, 1.0)
