@@ -1,8 +1,9 @@
 """A corpus as the aligner sees it: two sides of token ids, cut into shards."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -11,9 +12,10 @@ import numpy as np
 from diglot.align.options import SUBWORDS, Subwords
 from diglot.align.subwords import check_pieces, spelt_text
 from diglot.core.arrays import Bools, Float32s, Int64s, offsets_of
-from diglot.core.columns import release_memory
+from diglot.core.columns import Column, release_memory
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import counted, log, progress
+from diglot.core.runtime.aside import Aside, here
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import StashedItems
 from diglot.core.runtime.workplace import Workplace
@@ -30,6 +32,8 @@ MAX_TOKENS = 4096  # a side; a pair at the limit takes about 600 MB
 WORD_BYTES = 400  # of memory for each distinct token, with its stems and its factors
 
 _CELL_BYTES = 36
+_WORTH_A_PROCESS, _ROOM_FOR_A_PROCESS = 10_000, 2_000_000_000  # pairs, and bytes
+_BATCHES_AHEAD = 4
 _SHARD_CELLS = 1 << 18  # a shard's grids should stay in the processor's cache
 _CHUNK_TOKENS = 1 << 23
 _PAIRS_AT_ONCE = 1 << 18
@@ -226,8 +230,8 @@ class BitextReader:
         batches = iter(batches)
         first = list(islice(batches, 2))
         threads = place.threads if len(first) > 1 else 1  # threads cost more than a few pairs do
-        with progress("Reading") as advance:
-            for batch, sides in map_shards(self._intern, chain(first, batches), threads):
+        with progress("Reading") as advance, Aside() as aside:
+            for batch, sides in self._interned(chain(first, batches), threads, aside):
                 lengths = np.array([np.diff(side.sentences.offsets) for side in sides])
                 is_empty = lengths.min(axis=0) == 0
                 is_overlong = ~is_empty & (lengths.max(axis=0) > MAX_TOKENS)
@@ -261,16 +265,33 @@ class BitextReader:
             pieces=Pieces(self._subwords, (stores[2], stores[3])) if self._subwords else None,
         )
 
+    def _interned(
+        self, batches: Iterable[Batch], threads: int, aside: Aside
+    ) -> Iterator[tuple[Batch, list[Interned]]]:
+        """Tokenising is plain Python, so of a large corpus another process takes the targets."""
+        if not self._tokenize or self._subwords:
+            yield from map_shards(self._intern, batches, threads)
+            return
+        has_spare_core, pairs = threads > 1 and self.place.room > _ROOM_FOR_A_PROCESS, 0
+        waiting: deque[tuple[Batch, Interned, Callable[[], Interned]]] = deque()
+        for batch in batches:
+            pairs += len(batch.source)
+            start = aside.start if has_spare_core and pairs > _WORTH_A_PROCESS else here
+            target = start(partial(_tokenized, batch.target, self._rules))
+            waiting.append((batch, _tokenized(batch.source, self._rules), target))
+            if len(waiting) > _BATCHES_AHEAD:
+                oldest, source, target = waiting.popleft()
+                yield oldest, [source, target()]
+        yield from ((batch, [source, target()]) for batch, source, target in waiting)
+
     def _intern(self, batch: Batch) -> tuple[Batch, list[Interned]]:
         """The words of each side, and then any pieces."""
         texts, pieces = [batch.source, batch.target], []
         if self._subwords:
             pieces = list(map(intern_lines, texts))
             texts = [spelt_text(side, self._subwords) for side in pieces]
-        if not self._tokenize:
-            return batch, [*map(intern_lines, texts), *pieces]
-        words = [list(map(self._rules.split, side.to_pylist())) for side in texts]
-        return batch, [*map(intern_tokens, words), *pieces]
+        words = partial(_tokenized, rules=self._rules) if self._tokenize else intern_lines
+        return batch, [*map(words, texts), *pieces]
 
     def _tell_overlong(self, batch: Batch, lengths: Int64s, is_overlong: Bools) -> None:
         for index in np.flatnonzero(is_overlong)[: max(_WARNINGS_SHOWN - self._overlong, 0)]:
@@ -279,6 +300,10 @@ class BitextReader:
                 f"tokens, and the limit is {MAX_TOKENS:,}"
             )
         self._overlong += int(is_overlong.sum())
+
+
+def _tokenized(texts: Column, rules: WordRules) -> Interned:
+    return intern_tokens(list(map(rules.split, texts.to_pylist())))
 
 
 def _tell_other_spaces(batch: Batch) -> bool:

@@ -4,14 +4,17 @@ Its own loop is Python, and judges whole texts. Here each distinct word is score
 caller can weigh the words of a text, and leave out names and placeholders.
 """
 
+from contextlib import suppress
 from functools import cache
 from threading import Lock, Thread
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
+import xxhash
 
 from diglot.core.arrays import Array, Float32s, Int32s, Int64s, UInt8s
+from diglot.core.cache import cache_folder, read_cached, write_cached
 from diglot.core.columns import Column, column_bytes, matches
 from diglot.core.runtime.kernels import kernel
 from diglot.core.tokens import Sentences
@@ -53,17 +56,9 @@ class Identifier:
     """A column stands for a language in one script."""
 
     def __init__(self) -> None:
-        from py3langid.langid import MODEL_DIR, MODEL_FILE
-        from py3langid.modelio import load_model
-
-        weights, _, names, moves, rows, features = load_model(MODEL_DIR / MODEL_FILE)
-        kept = [column for column, name in enumerate(names) if len(name) == 2]
-        self.languages: list[str] = [names[column] for column in kept]
+        self.languages, arrays = _model()
         self.is_common = np.array([name not in _SELDOM for name in self.languages])
-        fine = np.ascontiguousarray((weights[:, kept] * _FINE_STEPS).astype(np.int16))
-        self._automaton = _Automaton(
-            np.asarray(rows), np.asarray(moves).reshape(-1, 256), np.array(features, np.int32), fine
-        )
+        self._automaton = _Automaton(*arrays)
 
     def columns_of(self, tag: str | None) -> list[int]:
         """None for a language, or a script of it, that the model does not know."""
@@ -119,13 +114,35 @@ class Identifier:
         )
 
 
+def _model() -> tuple[list[str], tuple[Array, ...]]:
+    """Its package has it compressed, which takes a second or two to undo."""
+    from py3langid.langid import MODEL_DIR, MODEL_FILE
+    from py3langid.modelio import load_model
+
+    packed = MODEL_DIR / MODEL_FILE
+    name = xxhash.xxh3_128_hexdigest(packed.read_bytes(), _FINE_STEPS)
+    if not (model := read_cached(path := cache_folder("languages") / name)):
+        weights, _, names, moves, rows, features = load_model(packed)
+        kept = [column for column, name in enumerate(names) if len(name) == 2]
+        fine = np.ascontiguousarray((weights[:, kept] * _FINE_STEPS).astype(np.int16))
+        automaton = (
+            np.asarray(rows),
+            np.asarray(moves).reshape(-1, 256),
+            np.array(features, np.int32),
+        )
+        model = [names[column] for column in kept], (*automaton, fine)
+        with suppress(OSError):  # then the next run unpacks it again
+            write_cached(path, model)
+    return model[0], model[1]
+
+
 def identifier() -> Identifier:
     with _loading:
         return _loaded()
 
 
 def preload_identifier() -> None:
-    """Unpacking the model takes most of a second, and leaves the interpreter free."""
+    """Unpacking the model, the first time, leaves the interpreter free."""
     if not _loaded.cache_info().currsize:
         Thread(target=identifier).start()
 

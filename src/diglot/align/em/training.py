@@ -49,8 +49,9 @@ _BACKOFF = _Stage(
 _LARGE_CORPUS = 500_000  # tokens; from here on, fewer rounds do as well
 _MOST_PRUNED = 0.5
 _PAIR_GROWTH = 0.7  # distinct pairs grow with about this power of the text
-_GROWTH = 2  # of the sample, from one round to the next
-_SAMPLE_SHARDS = 32  # the least that a round reads: about half a million tokens
+_WHOLE_ROUNDS = 2  # the last rounds, which read all of the corpus
+_GROWTH = 13  # of the sample, from one round to the next
+_SAMPLE_SHARDS = 24  # the least that a round reads: about 400,000 tokens
 _JUMP_SHARDS = 24  # so few weights are settled by a sample
 
 
@@ -83,7 +84,7 @@ def schedule_for(
 
 def _stride(shards: int, rounds_left: int) -> int:
     """Early rounds settle only the frequent words, which a part of a large corpus does as well."""
-    stride: int = _GROWTH**rounds_left
+    stride: int = _GROWTH ** max(rounds_left + 1 - _WHOLE_ROUNDS, 0)
     return max(min(stride, shards // _SAMPLE_SHARDS), 1)
 
 

@@ -25,6 +25,7 @@ from diglot.core.runtime.kernels import bare_kernel
 from diglot.core.runtime.lanes import LANES, load, positive_part, shared_bits, splat, store
 from diglot.core.runtime.shards import map_shards
 
+_FEW_PAIRS = 10_000  # threads cost more than these do
 _MOST_LEVELS = 6  # three, and three of a base
 _NOTHING = np.zeros(0, np.float32)
 _CHANCE_LIKENESS = 0.3  # unrelated words share up to about this part of their letter pairs
@@ -126,6 +127,7 @@ class TranslationTable:
             return sparse_matrix((rows, columns), *_cells(level, leave_out)), linked
 
         # Merging takes the most memory, so this thread does one level at a time.
+        threads = threads if len(counts.keys) > _FEW_PAIRS else 1
         levels = list(map_shards(estimate, map(counted, smoothing.stems[::-1]), threads))[::-1]
         self._matrices = tuple(matrix for matrix, _ in levels)
         self._linked = [linked for _, linked in levels]

@@ -1,11 +1,9 @@
 """Compiled kernels on the disk: a file for each kernel and signature.
 
-A file's name is a hash of all that goes into its code, and it starts with a hash of the rest. It is
-whole when it takes its name, and one that is damaged later is compiled again.
+A file's name is a hash of all that goes into its code. One that is damaged is compiled again.
 """
 
 import os
-import pickle
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -15,18 +13,15 @@ from pkgutil import resolve_name
 
 import llvmlite
 import numpy as np
-import xxhash
 from llvmlite import binding as llvm
 
-from diglot.core.cache import cache_folder
-from diglot.core.drafts import draft_beside
+from diglot.core.cache import cache_folder, read_cached, write_cached
 from diglot.core.progress import log
 from diglot.core.runtime.machine.fingerprints import fingerprint
 from diglot.core.runtime.machine.loading import Code, numba_folder
 from diglot.core.runtime.machine.signatures import Signature
 from diglot.core.runtime.machine.sources import KernelSource
 
-_SEAL_BYTES = 16
 _COMPILER = "boundary.py", "compiler.py", "intrinsics.py"
 _NUMBA_SETTINGS = "BOUNDSCHECK", "CPU_FEATURES", "CPU_NAME", "ENABLE_AVX", "OPT"
 
@@ -48,11 +43,8 @@ class CodeFile:
         return kernel_folder() / f"{self._name}.kernel"
 
     def read(self) -> Code | None:
-        with suppress(OSError):
-            content = self.path.read_bytes()
-            if content[:_SEAL_BYTES] == xxhash.xxh3_128_digest(rest := content[_SEAL_BYTES:]):
-                return Code(*pickle.loads(rest))
-        return None
+        fields = read_cached(self.path)
+        return Code(*fields) if fields else None
 
     @contextmanager
     def claim(self, *, wait: bool) -> Iterator[bool]:
@@ -74,22 +66,13 @@ class CodeFile:
 
         code = compile_kernel(self.kernel, self.signature, self._name)
         try:
-            self._write(pickle.dumps(tuple(code)))
+            write_cached(self.path, tuple(code))
         except OSError:
             say_once(
                 "Compiled code cannot be saved. To start faster, make room on the disk, "
                 "or set DIGLOT_CACHE to a folder that can be written."
             )
         return code
-
-    def _write(self, content: bytes) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        draft = draft_beside(self.path)
-        try:
-            draft.write_bytes(xxhash.xxh3_128_digest(content) + content)
-            draft.replace(self.path)
-        finally:
-            draft.unlink(missing_ok=True)
 
 
 def _classes(signature: Signature) -> Iterator[type]:
