@@ -25,4 +25,10 @@ def text_hashes(*columns: Column) -> Array:
 
 def occurrences(asked: Array, held: Array) -> Int64s:
     """How often each asked value is among the held ones, which are sorted."""
-    return np.searchsorted(held, asked, "right") - np.searchsorted(held, asked)
+    order, counts = (
+        np.argsort(asked),
+        np.empty(len(asked), np.int64),
+    )  # in order, it misses no cache
+    ordered = asked[order]
+    counts[order] = np.searchsorted(held, ordered, "right") - np.searchsorted(held, ordered)
+    return counts

@@ -12,6 +12,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from diglot.align.bitext import MAX_TOKENS
+from diglot.align.grids import aligned_buffers
 from diglot.audit.learned.sides import Side, Sides
 from diglot.core.arrays import Array, Bools, Float32s, Float64s, Int32s, Int64s
 from diglot.core.columns import column_of
@@ -162,20 +163,28 @@ def _row(cue: np.uint64, kind: int) -> np.int64:
     return np.int64((cue + np.uint64(kind + 1) * MIX) * MIX >> np.uint64(64 - _BITS))
 
 
-@kernel
 def _fit(view: _View, order: Int64s) -> Float32s:
     """Logistic regression by AdaGrad. A lane is one count, learned without one fold."""
-    weights = np.zeros((1 << _BITS, _LANES), np.float32)
-    squares, errors = np.ones((1 << _BITS, _LANES), np.float32), np.empty(_LANES, np.float32)
-    counts, rows = (view.other if view.is_alone else view.own).counts, view.rows
-    for step, pair in enumerate(order):
+    # A row's weights and their sums of squares share a cache line.
+    table, errors = aligned_buffers(2 * _LANES << _BITS, _LANES)
+    table = table.reshape(-1, 2 * _LANES)
+    table[:] = np.repeat([0, 1], _LANES)
+    _descend(view, order, (view.other if view.is_alone else view.own).counts, table, errors)
+    return table[:, :_LANES].copy()
+
+
+@bare_kernel
+def _descend(view: _View, order: Int64s, counts: Int64s, table: Float32s, errors: Float32s) -> None:
+    rows = view.rows
+    for step in range(len(order)):
+        pair = order[step]
         size, fold = _gather(view, pair), view.folds[pair]
         value = np.sqrt(_USUAL_CUES / size)
         for lane in range(_LANES):
             errors[lane] = 0
         for cue in range(size):
             for lane in range(_LANES):
-                errors[lane] += weights[rows[cue], lane]
+                errors[lane] += table[rows[cue], lane]
         for lane in range(_LANES):
             odds = value * errors[lane] + _PRIOR_ODDS * (1 + lane % COUNTS)
             errors[lane] = (counts[pair] > lane % COUNTS) - 1 / (1 + np.exp(-odds))
@@ -188,9 +197,9 @@ def _fit(view: _View, order: Int64s) -> Float32s:
         for cue in range(size if worst > _SETTLED else 0):
             row = rows[cue]
             for lane in range(_LANES):
-                squares[row, lane] += errors[lane] * errors[lane]
-                weights[row, lane] += np.float32(_RATE) * errors[lane] / np.sqrt(squares[row, lane])
-    return weights
+                table[row, _LANES + lane] += errors[lane] * errors[lane]
+                change = np.float32(_RATE) * errors[lane] / np.sqrt(table[row, _LANES + lane])
+                table[row, lane] += change
 
 
 @kernel

@@ -9,7 +9,9 @@ from diglot.text.messages.message import Message
 
 _CHANGED, _LOST, _DOUBTFUL = 0.7, 0.55, 0.2
 
-_MAY_HAVE_ADDRESS = re.compile(r"://|\w@\w|\.(?:com|org|net|edu|gov|io)\b|www\.", re.ASCII)
+_MAY_HAVE_ADDRESS = re.compile(
+    r"[:@.](?:(?<=:)//|(?<=\w@)\w|(?<=\.)(?:com|org|net|edu|gov|io)\b|(?<=www\.))", re.ASCII
+)
 _ADDRESS = re.compile(
     r"""(?<![\w.+@/%-]) (?: (?:(?:https?|ftp)://|www\.) \w[\w.~:/?#@&=+-]*
         | [\w.+-]++ @ [\w-]++ (?:\.[\w-]++)+
