@@ -136,7 +136,6 @@ def _status_of(work: Callable[[], object], is_silent: bool = False) -> int:
 def main() -> NoReturn:
     """Run the process's command, and end the process."""
     guard_standard_streams()
-    gc.set_threshold(100_000)  # imports make a great many objects, and free none
     stopping, status = Stopping(), INTERRUPTED
     try:
         try:
