@@ -9,6 +9,7 @@ from functools import cached_property
 from importlib import import_module
 from pathlib import Path
 
+import api_reference
 import pytest
 import typer
 from align.toy import pharaoh_text, toy_corpus
@@ -43,8 +44,10 @@ def pages_with(*kinds):
 
 
 @pages_with("python")
-def test_python_examples_run(page, tmp_path, monkeypatch):
+def test_python_examples_run(page, tmp_path, monkeypatch, cli):
     monkeypatch.chdir(tmp_path)
+    if page.name == "tutorial.md":
+        assert cli("demo", "-o", "tour").status == 0
     if page.name == "quality.md":  # the built-in model's encoder is a download of 1.9 GB
         small = load_quality_model(FORMAT_1)
         monkeypatch.setattr(diglot.QualityModel, "load", lambda: small)
@@ -84,7 +87,7 @@ def test_commands_run(page, named_files, cli):
     """Those that need a download, a server or a cluster are only parsed."""
     lines = [line for block in blocks(page, "sh") for line in block.splitlines()]
     lines += re.findall(r"^\$ (.*)", "".join(blocks(page, "console")), re.MULTILINE)
-    text = page.read_text()
+    text, printed = page.read_text(), ""
     for line in sorted(lines, key=text.index):
         if not re.match(r"diglot|echo|printf", line):
             continue
@@ -99,8 +102,17 @@ def test_commands_run(page, named_files, cli):
             else:
                 status, output, err = cli(*words, stdin=output)
                 assert status == 0, (line, err)
+                printed += output + err
             if saved:
                 Path(saved.strip()).write_text(output)
+    if page.name == "tutorial.md":
+        printed += Path("notebook-fr.po").read_text()
+        for shown in re.findall(r"(?m)^[^$\n].*", "".join(blocks(page, "console", "po"))):
+            assert re.search(re.escape(shown).replace("…", ".*"), printed), shown
+
+
+def test_the_api_reference_is_current():
+    assert api_reference.PAGE.read_text("utf-8") == api_reference.page(), "see api_reference.py"
 
 
 def test_docstring_examples_hold():

@@ -16,7 +16,8 @@ def test_own_counts_match_plain_sums():
     scorer, (shard,) = Scorer(model, bitext), bitext.shards()
     grids, copies = scorer.posteriors(0, shard, (0, 1)), np.arange(20) % 3
     own = np.zeros((3, len(grids[1].cells)), np.float32)
-    evidence._own_counts(shard, grids, scorer.lookups[0].factors, copies, own.reshape(-1))
+    places = np.empty((2, 100), np.int64)
+    evidence._own_counts(shard, grids, scorer.lookups[0].factors, copies, own.reshape(-1), *places)
 
     def cells(values, way, pair):
         rows = values[grids[way].starts[pair] : grids[way].starts[pair + 1]]

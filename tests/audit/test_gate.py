@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 
 import diglot
+from diglot import Finding, Pair, Reason
+from diglot.audit.silencing import Silencer
 
 GOOD = {"Open": "Öffnen", "Save %s": "%s sichern"}
 BAD = {"Delete %d files": "Dateien löschen"}
@@ -178,3 +180,10 @@ def test_the_rules_alone_load_no_compiler(gate):
     )
     loaded = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
     assert (done.returncode, loaded & {"numba", "numpy", "pyarrow"}) == (0, set())
+
+
+def test_leaving_a_reason_out_never_raises_the_risk():
+    reasons = tuple(Reason(kind, "", 0.4) for kind in ("negation", "opposite", "numbers"))
+    finding = Finding(Pair("a", "b"), 0.45, False, reasons)
+    (left,) = Silencer(["numbers"]).applied([finding], 0.5)
+    assert (left.risk, left.flagged, len(left.reasons)) == (0.45, False, 2)

@@ -52,16 +52,21 @@ def _members(kind):
             yield label, fields.get(name)
 
 
-def python_names():
-    """`diglot.__all__`, and the classes of all that those return."""
-    waiting, done = [getattr(diglot, name) for name in diglot.__all__], set()
-    yield from (f"diglot.{name}" for name in diglot.__all__)
+def public_objects():
+    """`diglot.__all__`, and the classes of all that those return, each with its lines."""
+    waiting, found = [getattr(diglot, name) for name in diglot.__all__], {}
     while waiting:
-        if (one := waiting.pop()) not in done:
-            done.add(one)
-            for line, hint in _members(one) if inspect.isclass(one) else [_call(one.__name__, one)]:
-                yield line
-                waiting += _classes_in(hint)
+        if (one := waiting.pop()) not in found:
+            lines = dict(_members(one) if inspect.isclass(one) else [_call(one.__name__, one)])
+            found[one] = list(lines)
+            waiting += (kind for hint in lines.values() for kind in _classes_in(hint))
+    return found
+
+
+def python_names():
+    yield from (f"diglot.{name}" for name in diglot.__all__)
+    for lines in public_objects().values():
+        yield from lines
 
 
 def commands(command=None, path="diglot"):

@@ -120,8 +120,10 @@ def test_right_to_left(serve, visit):
     expect(target).to_have_css("direction", "rtl")
     expect(page.locator("#source")).to_have_css("direction", "ltr")
     expect(page.locator(".match .segment").nth(1)).to_have_css("direction", "rtl")
-    field, ghost = target.bounding_box(), page.locator(".editor .ghost").bounding_box()
-    assert 20 < field["x"] + field["width"] - ghost["x"] - ghost["width"] < 100
+    # In one step, since each answer draws the grey text anew.
+    indent = target.evaluate("""field => field.getBoundingClientRect().right
+        - field.parentNode.querySelector(".ghost").getBoundingClientRect().right""")
+    assert 20 < indent < 100
     page.keyboard.press("ArrowLeft")
     expect(target).to_have_value("שמור את הקובץ עכשיו.")
 

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Iterable
+from dataclasses import replace
 from typing import TypeAlias
 
-from diglot.audit.findings import Finding, judged
-from diglot.audit.reasons import KINDS
+from diglot.audit.findings import Finding
+from diglot.audit.reasons import KINDS, combined_risk
 from diglot.core.errors import check_choice
 from diglot.core.progress import log
 from diglot.corpus.pairs import Pair
@@ -35,7 +36,11 @@ class Silencer:
     def _without(self, finding: Finding, threshold: float) -> Finding:
         off = {*self._disabled(finding.pair), *_noted(finding.pair)}
         reasons = tuple(reason for reason in finding.reasons if reason.kind not in off)
-        return judged(finding, reasons, threshold) if reasons != finding.reasons else finding
+        if reasons == finding.reasons:
+            return finding
+        # Of the networks' doubts only the worst counted, so the rest can add up to more than all.
+        risk = min(combined_risk(reasons), finding.risk)
+        return replace(finding, risk=risk, flagged=risk > threshold, reasons=reasons)
 
 
 def _noted(pair: Pair) -> Iterable[str]:

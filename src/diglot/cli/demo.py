@@ -17,7 +17,8 @@ from diglot.core.printing import printable
 from diglot.core.progress import log, quietly
 
 _WORDS = ["file", "notebook", "kernel", "cell", "open", "close", "running", "settings"]
-_MODEL, _REPORT, _CATALOG = "en-fr.model", "report.html", "notebook.po"
+_MODEL, _REPORT = "en-fr.model", "report.html"
+_MEMORY, _CATALOG = "jupyterlab.tmx", "notebook.po"
 _HELD_OUT = "notebook.mo"
 _GRIDS = 6
 _FINDINGS = 3
@@ -26,7 +27,7 @@ _FINDINGS = 3
 def _demo_files(folder: PathLike, given: Arguments) -> list[Output]:
     if Path(folder).is_dir():
         model = ModelOutput(Path(folder, _MODEL), "translation", given["force"])
-        return [model, Output(Path(folder, _REPORT)), Output(Path(folder, _CATALOG))]
+        return [model, *(Output(Path(folder, name)) for name in (_REPORT, _MEMORY, _CATALOG))]
     missing = [one for one in (Path(folder), *Path(folder).parents) if not one.is_dir()]
     return [FolderOutput(missing[-1])]
 
@@ -46,7 +47,7 @@ def demo(
     output: Annotated[
         Path,
         typer.Option(
-            "--output", "-o", metavar="FOLDER", help="For the model, the report and a catalog."
+            "--output", "-o", metavar="FOLDER", help="For the model, the report and the data."
         ),
         Writes(_demo_files),
     ] = Path("demo-output"),
@@ -62,6 +63,7 @@ def demo(
     from diglot.audit.run import audit
     from diglot.core.pages import render
     from diglot.corpus.reading import read_corpus
+    from diglot.corpus.writing import write_corpus
     from diglot.memory.model import TranslationModel
 
     # The catalogs are known by their names alone, since the folder is of no interest.
@@ -73,6 +75,7 @@ def demo(
         model = TranslationModel.train(pairs)
     output.mkdir(parents=True, exist_ok=True)
     model.save(output / _MODEL, force=force)
+    write_corpus([pair for pair in pairs if not pair.form], output / _MEMORY)
 
     lexicon = {word: model.aligner.translations(word, k=3) for word in _WORDS}
     print()
