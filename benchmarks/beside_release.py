@@ -116,7 +116,7 @@ def align():
 
 
 def audit():
-    yield row("`audit` of en-de", commands("audit", unpacked("memory/en-de.tsv")))
+    yield row("`audit` of en-de", commands("audit", unpacked("memory/en-de.tsv")), runs=5)
 
 
 def lm():

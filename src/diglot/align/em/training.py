@@ -50,8 +50,8 @@ _LARGE_CORPUS = 500_000  # tokens; from here on, fewer rounds do as well
 _MOST_PRUNED = 0.5
 _PAIR_GROWTH = 0.7  # distinct pairs grow with about this power of the text
 _WHOLE_ROUNDS = 2  # the last rounds, which read all of the corpus
-_GROWTH = 13  # of the sample, from one round to the next
-_SAMPLE_SHARDS = 24  # the least that a round reads: about 400,000 tokens
+_GROWTH = 3  # of the sample, from one round to the next
+_SAMPLE_SHARDS = 32  # the least that a round reads: about half a million tokens
 _JUMP_SHARDS = 24  # so few weights are settled by a sample
 
 
