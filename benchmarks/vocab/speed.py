@@ -2,7 +2,7 @@
 
     python -m benchmarks.vocab.speed [peers] [scale] [extremes]
 
-Every figure is for a whole process, with Numba's cache warm.
+Every figure is for a whole process, with its kernels compiled.
 """
 
 import filecmp
