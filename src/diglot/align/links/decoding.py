@@ -117,7 +117,7 @@ def _rate(
             i, j = links.keys[link] >> 16, links.keys[link] & MAX_POSITION
             confidence = forward_weight * _cell(forward, pair, j, i)
             confidence += (1 - forward_weight) * _cell(reverse, pair, i, j)
-            confidences[link] = min(confidence, 1.0)
+            confidences[link] = min(float(confidence), 1.0)
             for word in (i, forward.given[pair] + j):
                 best[word] = max(best[word], confidences[link])
         words = forward.given[pair] + forward.emitted[pair]

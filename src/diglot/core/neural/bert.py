@@ -66,10 +66,10 @@ class Bert(nn.Module):
         def norm(name: str) -> nn.Module:
             return filled(nn.LayerNorm(width, config.layer_norm_eps), f"{name}.LayerNorm", width)
 
-        def output(name: str, inputs: int) -> nn.Module:
+        def output(name: str, inputs: int) -> Any:
             return _group(dense=linear(f"{name}.dense", width, inputs), LayerNorm=norm(name))
 
-        def layer(name: str) -> nn.Module:
+        def layer(name: str) -> Any:
             roles = ("query", "key", "value")
             heads = {role: linear(f"{name}.attention.self.{role}", width, width) for role in roles}
             return _group(

@@ -43,11 +43,14 @@ class Int8Layer:
         # Each block begins with what cancels the inputs' offset. A narrow sum may wrap around on
         # the way, since only its last value counts.
         runs = rounded.view(len(rounded), -1, BLOCK // QUAD, QUAD).sum(2, dtype=torch.int16)
-        starts = -way.offset * runs.unflatten(2, (2, 2)).sum(3, dtype=torch.int32)
+        starts = -way.offset * torch.unflatten(runs, 2, (2, 2)).sum(3, dtype=torch.int32)
         starts = starts.short().view(torch.int32) if way.is_narrow else starts.sum(2, True).int()
-        blocks = torch.cat([starts, rounded.view(torch.int32).unflatten(1, (-1, BLOCK // QUAD))], 2)
+        quads = torch.unflatten(rounded.view(torch.int32), 1, (-1, BLOCK // QUAD))
+        blocks = torch.cat([starts, quads], 2)
         # [tile, block, start and quads, column]: the order in which they are read
-        self._weights = blocks.unflatten(0, (-1, way.tile_columns)).movedim(1, 3).contiguous()
+        self._weights = (
+            torch.unflatten(blocks, 0, (-1, way.tile_columns)).movedim(1, 3).contiguous()
+        )
 
     def __call__(self, states: Tensor, *, gelu: bool = False) -> Tensor:
         rows = states.reshape(-1, states.shape[-1])

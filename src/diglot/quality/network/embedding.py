@@ -133,7 +133,9 @@ def _compare(translations: Sequence[_Text], others: Sequence[_Text]) -> tuple[Te
             if a.surface and b.surface
         ]
     ).repeat_interleave(len(matches) // len(pairs), 0)
-    return torch.cat([matches, torch.cosine_similarity(*openings, dim=-1), surfaces], 1), unmatched
+    return torch.cat(
+        [matches, torch.cosine_similarity(openings[0], openings[1], dim=-1), surfaces], 1
+    ), unmatched
 
 
 def _embed_texts(
