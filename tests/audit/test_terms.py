@@ -85,7 +85,7 @@ def test_a_second_process_finds_the_same(monkeypatch):
     pairs = [("All entries", "Alle Posten"), ("An entry", "Ein Eintrag")] * 3
     options = {"glossary": [("entry", "Eintrag")], "rules_only": True}
     alone = diglot.audit(pairs, threads=1, **options)
-    monkeypatch.setattr(by_rules, "_WORTH_A_PROCESS", 1)
+    monkeypatch.setattr(by_rules, "WORTH_A_PROCESS", 1)
     monkeypatch.setattr(by_rules, "_WORTH_SENDING", 1)
     monkeypatch.setattr(check, "SourceTerms", None)  # so it cannot be done here
     assert diglot.audit(pairs, threads=2, **options).findings == alone.findings

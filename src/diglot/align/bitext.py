@@ -15,7 +15,7 @@ from diglot.core.arrays import Bools, Float32s, Int64s, offsets_of
 from diglot.core.columns import Column, release_memory
 from diglot.core.errors import InputError, check_choice
 from diglot.core.progress import counted, log, progress
-from diglot.core.runtime.aside import Aside, here
+from diglot.core.runtime.aside import WORTH_A_PROCESS, Aside, here
 from diglot.core.runtime.shards import map_shards
 from diglot.core.runtime.stash import StashedItems
 from diglot.core.runtime.workplace import Workplace
@@ -32,7 +32,7 @@ MAX_TOKENS = 4096  # a side; a pair at the limit takes about 600 MB
 WORD_BYTES = 400  # of memory for each distinct token, with its stems and its factors
 
 _CELL_BYTES = 36
-_WORTH_A_PROCESS, _ROOM_FOR_A_PROCESS = 10_000, 2_000_000_000  # pairs, and bytes
+_ROOM_FOR_A_PROCESS = 2_000_000_000  # bytes
 _BATCHES_AHEAD = 4
 _SHARD_CELLS = 1 << 18  # a shard's grids should stay in the processor's cache
 _CHUNK_TOKENS = 1 << 23
@@ -276,7 +276,7 @@ class BitextReader:
         waiting: deque[tuple[Batch, Interned, Callable[[], Interned]]] = deque()
         for batch in batches:
             pairs += len(batch.source)
-            start = aside.start if has_spare_core and pairs > _WORTH_A_PROCESS else here
+            start = aside.start if has_spare_core and pairs > WORTH_A_PROCESS else here
             target = start(partial(_tokenized, batch.target, self._rules))
             waiting.append((batch, _tokenized(batch.source, self._rules), target))
             if len(waiting) > _BATCHES_AHEAD:

@@ -1,5 +1,6 @@
 """One number for each word pair of each sentence pair of a shard, in one direction."""
 
+import inspect
 from itertools import accumulate, pairwise
 from typing import NamedTuple
 
@@ -29,6 +30,9 @@ def row_width(given: int) -> int:
     return given + LANES & -LANES
 
 
+row_widths = inspect.unwrap(row_width)  # for Python's numbers and arrays, with nothing to compile
+
+
 def word_cells(grids: Grids, pair: int) -> Float32s:
     """A pair's grid as [emitted word, given word], without NULL and the padding."""
     rows = grids.cells[grids.starts[pair] : grids.starts[pair + 1]].reshape(grids.emitted[pair], -1)
@@ -42,7 +46,7 @@ def blank_grids(shard: Shard) -> tuple[Grids, Grids]:
 
 
 def _blank(given: Int64s, emitted: Int64s) -> Grids:
-    starts = offsets_of(emitted * (given + LANES & -LANES))
+    starts = offsets_of(emitted * row_widths(given))
     (cells,) = aligned_buffers(int(starts[-1]))
     return Grids(cells, starts, given, emitted)
 

@@ -16,13 +16,13 @@ from diglot.audit.reasons import Doubts, Reason, quoted
 from diglot.audit.rules import rule_doubts
 from diglot.audit.rules.customs import Customs
 from diglot.audit.terms.glossary import Glossary
-from diglot.core.runtime.aside import Aside, here
+from diglot.core.runtime.aside import WORTH_A_PROCESS, Aside, here
 from diglot.core.runtime.threads import thread_count
 from diglot.corpus.pairs import Languages, Pair
 
 PART_PAIRS = 20_000
 
-_WORTH_A_PROCESS, _WORTH_SENDING = 10_000, 200  # pairs: so far, and at once
+_WORTH_SENDING = 200  # pairs at once
 _ROW = attrgetter(*(one.name for one in fields(Pair)))
 
 # What UTF-8 looks like when it is read as Windows-1252, and what is left of a failed decoding.
@@ -50,7 +50,7 @@ class Rules(ExitStack):
     def doubts(self, pairs: Sequence[Pair]) -> Doubts:
         """Ask for them as late as can be."""
         self._seen += len(pairs)
-        is_large = self._seen >= _WORTH_A_PROCESS and len(pairs) >= _WORTH_SENDING
+        is_large = self._seen >= WORTH_A_PROCESS and len(pairs) >= _WORTH_SENDING
         for_rules, for_terms = self._asides if is_large and self._has_spare_core else (None, None)
         if for_rules and self._is_busy:
             found = for_rules.start(partial(_doubts_of_rows, list(map(_ROW, pairs)), self._customs))

@@ -76,13 +76,15 @@ class ConfirmedIndex:
     def add(self, entries: Sequence[Pair]) -> None:
         """The lists are replaced and never changed, since other threads may be reading them."""
         self.count += len(entries)
-        latest = {composed(pair.source): pair for pair in reversed(entries)}.keys()
-        by_source = {composed(pair.source): pair for pair in entries}
-        if overruled := self._sources & latest:
+        latest: dict[str, Pair] = {}  # in the order of each source's last entry
+        for pair in entries:
+            latest.pop(source := composed(pair.source), None)
+            latest[source] = pair
+        if overruled := self._sources & latest.keys():
             self._drop(overruled)
-        if pairs := [by_source[text] for text in reversed(latest) if by_source[text].target]:
-            self._sources.update(composed(pair.source) for pair in pairs)
-            self._append(pairs)
+        if standing := {source: pair for source, pair in latest.items() if pair.target}:
+            self._sources.update(standing)
+            self._append(list(standing.values()))
 
     def _drop(self, sources: set[str]) -> None:
         self._sources -= sources

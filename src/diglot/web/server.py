@@ -65,7 +65,9 @@ def load_app(
         raise InputError(f"{paths[0]}: a review needs a model that diglot train made")
     glossaries = {} if glossary is None else _glossaries(glossary, models)
     api, unlisted = APIRouter(prefix="/api"), APIRouter(include_in_schema=False)
+    routers = [api]
     if any(served.translation_model for served in models):
+        routers.append(tmserver_routes(models))
         api.include_router(routes.typing_routes())
         api.include_router(editing_routes(glossaries))
         api.include_router(routes.word_routes())
@@ -96,8 +98,7 @@ def load_app(
         limits=_LIMITS,
         models=listed,
     )
-    memories = [tmserver_routes(models)] * any(served.translation_model for served in models)
-    return create_app(info, models, [api, *memories, unlisted], access)
+    return create_app(info, models, [*routers, unlisted], access)
 
 
 def _glossaries(terms: Pairs, models: Sequence[Served]) -> dict[str, Glossary]:

@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from diglot.align.em.counts import ONE
-from diglot.align.grids import Grids, aligned_buffers, row_width
+from diglot.align.grids import Grids, aligned_buffers, row_width, row_widths
 from diglot.core.arrays import Array, Float32s, Float64s
 from diglot.core.runtime.kernels import bare_kernel
 from diglot.core.runtime.lanes import LANES, load, splat, store, total
@@ -102,7 +102,7 @@ class _Work(NamedTuple):
 
 
 def _work_for(grids: Grids) -> _Work:
-    row, words = int(grids.given.max()) + LANES & -LANES, int(grids.emitted.max())
+    row, words = row_widths(int(grids.given.max())), int(grids.emitted.max())
     grid = int((grids.starts[1:] - grids.starts[:-1]).max())
     sizes = row, row + 2 * _MARGIN, row, row, grid, grid, words, _TAPS * LANES
     return _Work(*aligned_buffers(*sizes))

@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Protocol, Self, TypeVar
 
+WORTH_A_PROCESS = 10_000  # pairs; for fewer, starting it takes longer than it saves
+
 _Result = TypeVar("_Result")
 
 _WORKER = """import gc, pickle, sys
